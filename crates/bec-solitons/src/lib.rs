@@ -1,0 +1,1 @@
+//! Find dark solitons in images of Bose-Einstein condensates.

@@ -1,0 +1,1 @@
+//! Find and measure rings in black-hole images.

@@ -1,0 +1,3 @@
+//! The `tda` command.
+
+fn main() {}

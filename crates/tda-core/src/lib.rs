@@ -1,0 +1,55 @@
+//! Persistence diagrams, and the pieces from which any filtration can be built.
+//!
+//! - [`Diagram`] and [`Interval`] are the result of every filtration.
+//! - [`Filtration`] turns an input into a diagram.
+//! - [`FilteredComplex`] lists cells with their values and faces, and [`Reduction`] solves any
+//!   such complex, in any dimension. [`SimplicialComplex`] and [`BoundaryMatrix`] are complexes
+//!   that you can build by hand.
+//!
+//! Coefficients are Z/2 throughout.
+//!
+//! ```
+//! use tda_core::{FilteredComplex, Interval, SimplicialComplex};
+//!
+//! // A triangle whose outline closes at 2 and which is filled at 5.
+//! let triangle = SimplicialComplex::new([
+//!     (vec![0], 0.0), (vec![1], 0.0), (vec![2], 0.0),
+//!     (vec![0, 1], 1.0), (vec![1, 2], 1.0), (vec![0, 2], 2.0),
+//!     (vec![0, 1, 2], 5.0),
+//! ])?;
+//! let diagram = triangle.diagram()?;
+//! assert_eq!(diagram.bars(1)?, [Interval::new(2.0, 5.0)]);
+//! assert_eq!(diagram.betti_numbers(3.0), [1, 1, 0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `rayon` | [`batch`] and [`Filtration::persistence_of_each`] use every core |
+//! | `serde` | `Serialize` and `Deserialize` for diagrams, and `Diagram::to_json` and `from_json` |
+
+#![forbid(unsafe_code)]
+
+pub mod batch;
+mod boundary;
+mod complex;
+mod diagram;
+mod elder;
+mod filtration;
+mod interval;
+mod reduction;
+#[cfg(feature = "serde")]
+mod saved;
+mod simplicial;
+
+pub use boundary::BoundaryMatrix;
+pub use complex::{ComplexError, FilteredComplex};
+pub use diagram::{Diagram, DiagramError};
+pub use elder::{ElderForest, Merge};
+pub use filtration::{Filtration, Scalar};
+pub use interval::{Direction, Interval};
+pub use ndarray;
+pub use reduction::{CellPair, Reduction};
+pub use simplicial::SimplicialComplex;

@@ -1,0 +1,136 @@
+//! The explicit cubical complex of an image.
+//!
+//! Cells lie on a grid of twice the image's resolution. A cell extends along each axis on which
+//! its coordinate is odd, so its faces are its two neighbours along each such axis.
+
+use ndarray::Array2;
+use tda_core::{Direction, FilteredComplex, Reduction};
+
+use super::located::{LocatedDiagram, NOWHERE};
+use super::{Construction, Cubical, CubicalError};
+
+/// Every vertex, edge and square of an image, from [`Cubical::complex`].
+///
+/// ```
+/// use ndarray::array;
+/// use tda_core::FilteredComplex;
+/// use tda_filtrations::Cubical;
+///
+/// let image = array![[3.0, 9.0], [8.0, 4.0]];
+/// let complex = Cubical::sublevel().complex(&image)?;
+/// assert_eq!(complex.cell_count(), 9 + 12 + 4);
+/// assert_eq!(complex.diagram()?, Cubical::sublevel().persistence(&image)?);
+/// # Ok::<(), tda_filtrations::CubicalError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct CubicalComplex {
+    /// Pixel values, negated in a falling sweep.
+    levels: Array2<f64>,
+    direction: Direction,
+    construction: Construction,
+    max_dimension: usize,
+    axes: [GridAxis; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct GridAxis {
+    pixels: usize,
+    cells: usize,
+    periodic: bool,
+    /// The coordinate of pixel 0: 1 for squares, 0 for vertices.
+    first_pixel: usize,
+}
+
+impl GridAxis {
+    fn new(pixels: usize, periodic: bool, construction: Construction) -> Self {
+        let first_pixel = usize::from(construction == Construction::Squares);
+        let cells = if periodic { 2 * pixels } else { 2 * (pixels + first_pixel) - 1 };
+        Self { pixels, cells, periodic, first_pixel }
+    }
+
+    /// The pixels on either side of a coordinate, which are the same one on a pixel or a border.
+    fn pixels_at(self, coordinate: usize) -> [usize; 2] {
+        // Counted from one pixel before the image, so that nothing goes below zero.
+        let shifted = coordinate + 2 - self.first_pixel;
+        [shifted / 2, shifted.div_ceil(2)].map(|pixel| match self.periodic {
+            true => (pixel + self.pixels - 1) % self.pixels,
+            false => pixel.clamp(1, self.pixels) - 1,
+        })
+    }
+
+    fn faces_at(self, coordinate: usize) -> Option<[usize; 2]> {
+        (coordinate % 2 == 1).then(|| [coordinate - 1, (coordinate + 1) % self.cells])
+    }
+}
+
+impl CubicalComplex {
+    pub(super) fn new(options: &Cubical, levels: Array2<f64>, periodic: [bool; 2]) -> Self {
+        let Cubical { direction, construction, max_dimension, .. } = *options;
+        let axes = [0, 1].map(|i| GridAxis::new(levels.shape()[i], periodic[i], construction));
+        Self { levels, direction, construction, max_dimension, axes }
+    }
+
+    fn coordinates(&self, cell: usize) -> (usize, usize) {
+        (cell / self.axes[1].cells, cell % self.axes[1].cells)
+    }
+
+    /// The pixel, as `(row, col)`, that gives `cell` its value.
+    pub fn pixel(&self, cell: usize) -> (usize, usize) {
+        let (row, col) = self.coordinates(cell);
+        let ([top, bottom], [left, right]) =
+            (self.axes[0].pixels_at(row), self.axes[1].pixels_at(col));
+        let pick = |best: (usize, usize), other: (usize, usize)| {
+            let wins = match self.construction {
+                Construction::Squares => self.levels[other] < self.levels[best],
+                Construction::Vertices => self.levels[other] > self.levels[best],
+            };
+            if wins { other } else { best }
+        };
+        [(top, right), (bottom, left), (bottom, right)].into_iter().fold((top, left), pick)
+    }
+
+    pub(super) fn locate(&self) -> Result<LocatedDiagram, CubicalError> {
+        let reduction = Reduction::new(self)?;
+        let stride = self.levels.ncols();
+        let place = |cell| {
+            let (row, col) = self.pixel(cell);
+            (row * stride + col) as u32
+        };
+        let places = (0..=self.max_dimension).map(|dimension| {
+            let pairs = reduction.pairs(dimension).iter();
+            pairs.map(|pair| [place(pair.birth), pair.death.map_or(NOWHERE, place)]).collect()
+        });
+        Ok(LocatedDiagram { places: places.collect(), diagram: reduction.into_diagram(), stride })
+    }
+}
+
+impl FilteredComplex for CubicalComplex {
+    fn cell_count(&self) -> usize {
+        self.axes[0].cells * self.axes[1].cells
+    }
+
+    fn dimension(&self, cell: usize) -> usize {
+        let (row, col) = self.coordinates(cell);
+        row % 2 + col % 2
+    }
+
+    fn value(&self, cell: usize) -> f64 {
+        self.direction.sign() * self.levels[self.pixel(cell)]
+    }
+
+    fn boundary(&self, cell: usize) -> impl IntoIterator<Item = usize> {
+        let (row, col) = self.coordinates(cell);
+        let width = self.axes[1].cells;
+        let above_and_below = self.axes[0].faces_at(row).map(|rows| rows.map(|r| r * width + col));
+        let left_and_right = self.axes[1].faces_at(col).map(|cols| cols.map(|c| row * width + c));
+        above_and_below.into_iter().chain(left_and_right).flatten()
+    }
+
+    fn direction(&self) -> Direction {
+        self.direction
+    }
+
+    fn max_dimension(&self) -> usize {
+        self.max_dimension
+    }
+}

@@ -1,0 +1,1 @@
+//! Vietoris-Rips persistence.

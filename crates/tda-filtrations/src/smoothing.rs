@@ -1,0 +1,161 @@
+//! Gaussian smoothing, the usual step before the persistence of a noisy image.
+//!
+//! The filter is separable. Each output row is first a weighted sum of input rows, and then a
+//! weighted sum of shifted copies of that sum, so one vector kernel serves both axes.
+
+use fearless_simd::{dispatch, f64x8, prelude::*};
+use ndarray::{Array2, ArrayRef2};
+use tda_core::Scalar;
+
+use crate::VectorLevel;
+
+/// The widest Gaussian that is taken, in pixels.
+pub const MAX_SIGMA: f64 = 1e4;
+
+/// What lies beyond the image's border.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Border {
+    /// The image's mirror image, `c b a | a b c`: SciPy's `reflect`.
+    #[default]
+    Reflect,
+    /// Zeros, as on an empty sky: SciPy's `constant`.
+    Zero,
+}
+
+/// A width that no Gaussian can have.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("a Gaussian's sigma must be from 0 to {MAX_SIGMA} pixels, but it is {sigma}")]
+pub struct SmoothingError {
+    /// The width that was given.
+    pub sigma: f64,
+}
+
+/// `image` smoothed with a Gaussian that is cut at 4σ, as by SciPy's `gaussian_filter`.
+///
+/// `sigma` is in pixels, along axis 0 and then axis 1; a zero leaves that axis as it is. The image
+/// may be narrower than the kernel. The cost is O(σ) a pixel.
+///
+/// ```
+/// use ndarray::Array2;
+/// use tda_filtrations::smoothing::{Border, gaussian};
+///
+/// let mut star = Array2::<f64>::zeros((9, 9));
+/// star[(4, 4)] = 1.0;
+/// let smooth = gaussian(&star, [1.0, 1.0], Border::Zero)?;
+/// assert!((smooth.sum() - 1.0).abs() < 1e-12 && smooth[(4, 4)] < 0.16);
+/// # Ok::<(), tda_filtrations::smoothing::SmoothingError>(())
+/// ```
+///
+/// # Errors
+/// [`SmoothingError`] for a `sigma` that is negative, NaN or above [`MAX_SIGMA`].
+pub fn gaussian<A: Scalar>(
+    image: &ArrayRef2<A>,
+    sigma: [f64; 2],
+    border: Border,
+) -> Result<Array2<f64>, SmoothingError> {
+    let weights = [half_kernel(sigma[0])?, half_kernel(sigma[1])?];
+    if image.is_empty() {
+        return Ok(Array2::zeros(image.dim()));
+    }
+    let mut pixels = Vec::with_capacity(image.len() + image.ncols() + BLOCK);
+    match image.as_slice() {
+        Some(values) => pixels.extend(values.iter().map(|value| value.as_())),
+        None => image.iter().for_each(|value| pixels.push(value.as_())),
+    }
+    Ok(smooth(pixels, image.dim(), &weights, border))
+}
+
+/// Outputs that are summed at once: four vectors, to hide the latency of the additions.
+const BLOCK: usize = 32;
+
+/// The weights at distances 0, 1, 2, …
+fn half_kernel(sigma: f64) -> Result<Vec<f64>, SmoothingError> {
+    if !(0.0..=MAX_SIGMA).contains(&sigma) {
+        return Err(SmoothingError { sigma });
+    }
+    let radius = (4.0 * sigma + 0.5) as usize;
+    let bell = |distance: usize| (-0.5 / (sigma * sigma) * (distance * distance) as f64).exp();
+    let weights = Vec::from_iter(std::iter::once(1.0).chain((1..=radius).map(bell)));
+    let total = 2.0 * weights.iter().sum::<f64>() - 1.0;
+    Ok(weights.iter().map(|weight| weight / total).collect())
+}
+
+impl Border {
+    /// The index that stands in for `index` on an axis of length `len`, or `len` for a zero.
+    fn source(self, index: isize, len: usize) -> usize {
+        match self {
+            _ if (0..len as isize).contains(&index) => index as usize,
+            Self::Zero => len,
+            Self::Reflect => {
+                let folded = index.rem_euclid(2 * len as isize) as usize;
+                folded.min(2 * len - 1 - folded)
+            }
+        }
+    }
+}
+
+fn smooth(
+    mut pixels: Vec<f64>,
+    (rows, cols): (usize, usize),
+    [down, across]: &[Vec<f64>; 2],
+    border: Border,
+) -> Array2<f64> {
+    // One row of zeros for the border, and room for the last block to overrun.
+    pixels.resize((rows + 1) * cols + BLOCK, 0.0);
+    let reach = |len: usize, weights: &[f64]| {
+        let radius = weights.len() as isize - 1;
+        (-radius..len as isize + radius).map(move |index| border.source(index, len))
+    };
+    let row_starts = Vec::from_iter(reach(rows, down).map(|row| row * cols));
+    let col_sources = Vec::from_iter(reach(cols, across));
+    let shifts = Vec::from_iter(0..2 * across.len() - 1);
+    let margin = across.len() - 1;
+
+    let mut line = vec![0.0; cols + 2 * margin + BLOCK];
+    let mut result = vec![0.0; rows * cols + BLOCK];
+    dispatch!(VectorLevel::default().0, simd => {
+        for (row, starts) in row_starts.windows(2 * down.len() - 1).enumerate() {
+            weighted_sum(simd, &pixels, starts, down, &mut line[margin..], cols);
+            for place in (0..margin).chain(margin + cols..cols + 2 * margin) {
+                let source = col_sources[place];
+                line[place] = if source < cols { line[margin + source] } else { 0.0 };
+            }
+            weighted_sum(simd, &line, &shifts, across, &mut result[row * cols..], cols);
+        }
+    });
+    result.truncate(rows * cols);
+    Array2::from_shape_vec((rows, cols), result).expect("one value for each pixel")
+}
+
+/// Sums the runs of `len` values that begin at `starts`, weighted symmetrically about the middle
+/// one. Reads and writes run on to the end of a [`BLOCK`].
+#[inline(always)]
+fn weighted_sum<S: Simd>(
+    simd: S,
+    values: &[f64],
+    starts: &[usize],
+    weights: &[f64],
+    sums: &mut [f64],
+    len: usize,
+) {
+    let (before, rest) = starts.split_at(weights.len() - 1);
+    for block in (0..len).step_by(BLOCK) {
+        let middle = &values[rest[0] + block..][..BLOCK];
+        let mut sum = [f64x8::splat(simd, 0.0); BLOCK / 8];
+        for (sum, lanes) in sum.iter_mut().zip(middle.chunks_exact(8)) {
+            *sum = f64x8::from_slice(simd, lanes) * weights[0];
+        }
+        // From the outside in and with no fused multiply, which is SciPy's rounding.
+        let pairs = before.iter().zip(rest.iter().rev()).zip(weights.iter().rev());
+        for ((&left, &right), &weight) in pairs {
+            let left = values[left + block..][..BLOCK].chunks_exact(8);
+            let right = values[right + block..][..BLOCK].chunks_exact(8);
+            for (sum, (left, right)) in sum.iter_mut().zip(left.zip(right)) {
+                *sum += (f64x8::from_slice(simd, left) + f64x8::from_slice(simd, right)) * weight;
+            }
+        }
+        for (sum, lanes) in sum.iter().zip(sums[block..][..BLOCK].chunks_exact_mut(8)) {
+            sum.store_slice(lanes);
+        }
+    }
+}

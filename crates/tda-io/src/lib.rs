@@ -1,0 +1,1 @@
+//! Read images, point clouds and distance matrices from scientific file formats.

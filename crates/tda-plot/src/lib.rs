@@ -1,0 +1,1 @@
+//! SVG and PNG figures of persistence diagrams, rings and solitons.

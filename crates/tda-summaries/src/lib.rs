@@ -1,0 +1,1 @@
+//! Summaries, vectorisations and distances of persistence diagrams.

@@ -1,0 +1,1 @@
+//! Fast, exact persistent homology for physics.
