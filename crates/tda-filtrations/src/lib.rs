@@ -6,5 +6,6 @@ pub mod smoothing;
 mod vector;
 
 pub use cubical::{Cubical, CubicalError};
+pub use rips::{Rips, RipsBuffers, RipsError};
 pub use tda_core::{self, Diagram, Direction, Filtration, Interval, Scalar, ndarray};
 pub use vector::VectorLevel;
