@@ -1,0 +1,58 @@
+use approx::assert_relative_eq;
+use proptest::prelude::*;
+use tda_summaries::{entropy, p_norm};
+
+use crate::{INF, bars, finite_bars, seeded};
+
+#[test]
+fn entropy_of_at_most_one_finite_bar_is_zero() {
+    for ends in [&[][..], &[(0.0, 3.0)], &[(0.0, 3.0), (2.0, 2.0)], &[(0.0, INF), (1.0, 2.0)]] {
+        assert_eq!(entropy(&bars(ends)).to_bits(), 0);
+    }
+}
+
+#[test]
+fn entropy_of_equal_bars_is_the_logarithm_of_their_number() {
+    for bar in [(1.0, 2.0), (7.0, -3.0), (0.0, 1e308), (-1.7e308, 1.7e308), (0.0, 5e-324)] {
+        for count in [2, 7, 1000] {
+            let expected = (count as f64).ln();
+            assert_relative_eq!(entropy(&bars(&vec![bar; count])), expected, max_relative = 1e-13);
+        }
+    }
+}
+
+#[test]
+fn norms_are_right_at_extreme_scales() {
+    for scale in [1e200, 1e-200, 1e307, 1e-308] {
+        let bars = bars(&[(0.0, 3.0 * scale), (0.0, 4.0 * scale), (0.0, INF)]);
+        for p in [1.0, 1.5, 2.0, 3.0, 4.0, 50.0] {
+            let expected = (3f64.powf(p) + 4f64.powf(p)).powf(1.0 / p);
+            assert_relative_eq!(p_norm(&bars, p).unwrap() / scale, expected, max_relative = 1e-14);
+        }
+        assert_eq!(p_norm(&bars, 1e9), Ok(4.0 * scale));
+        assert_eq!(p_norm(&bars, INF), Ok(4.0 * scale));
+    }
+}
+
+#[test]
+fn an_order_below_one_is_refused() {
+    let message = p_norm(&[], 0.5).unwrap_err().to_string();
+    assert_eq!(message, "the norm's order is 0.5, but must be at least 1");
+    assert!(p_norm(&[], f64::NAN).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn statistics_follow_their_formulas(bars in finite_bars(30)) {
+        let lifespans = || bars.iter().map(|bar| bar.death - bar.birth);
+        let total: f64 = lifespans().sum();
+        let expected: f64 = lifespans().map(|life| life / total * (total / life).ln()).sum();
+        assert_relative_eq!(entropy(&bars), expected, epsilon = 1e-13);
+        for p in [1.0, 2.0, 2.5, 3.0, 4.0] {
+            let expected = lifespans().map(|life| life.powf(p)).sum::<f64>().powf(1.0 / p);
+            assert_relative_eq!(p_norm(&bars, p).unwrap(), expected, max_relative = 1e-13);
+        }
+    }
+}
