@@ -1,6 +1,6 @@
 //! The crate's one error type.
 
-use tda_core::DiagramError;
+use tda_core::{Diagram, DiagramError, Direction, Interval};
 
 /// Why a summary could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -16,9 +16,34 @@ pub enum SummaryError {
         /// The values that it can take.
         expected: &'static str,
     },
+    /// One diagram rises and another falls, so their values mean different things.
+    #[error("a {found} diagram cannot be compared with a {expected} one")]
+    OppositeDirections {
+        /// The direction of the first diagram, or of those that were fitted.
+        expected: Direction,
+        /// The direction of this one.
+        found: Direction,
+    },
+    /// A value of the result is too large for an `f64`.
+    #[error("the vector overflows: rescale the diagrams, or lower the weight's power")]
+    Overflow,
+    /// One diagram of a batch is at fault.
+    #[error("diagram {index}: {cause}")]
+    InBatch {
+        /// Its place in the batch.
+        index: usize,
+        /// What is wrong with it.
+        cause: Box<SummaryError>,
+    },
     /// The diagram lacks the dimension that was asked for.
     #[error(transparent)]
     Diagram(#[from] DiagramError),
+}
+
+impl SummaryError {
+    pub(crate) fn in_batch(self, index: usize) -> Self {
+        Self::InBatch { index, cause: Box::new(self) }
+    }
 }
 
 /// Fails with [`SummaryError::InvalidOption`] unless `is_valid`.
@@ -29,4 +54,27 @@ pub(crate) fn require(
     expected: &'static str,
 ) -> Result<(), SummaryError> {
     if is_valid { Ok(()) } else { Err(SummaryError::InvalidOption { name, value, expected }) }
+}
+
+/// The bars of one dimension of a diagram that must run in the direction `expected`.
+pub(crate) fn bars_running(
+    expected: Direction,
+    diagram: &Diagram,
+    dimension: usize,
+) -> Result<&[Interval], SummaryError> {
+    match diagram.direction() {
+        found if found == expected => Ok(diagram.bars(dimension)?),
+        found => Err(SummaryError::OppositeDirections { expected, found }),
+    }
+}
+
+/// The bars of one dimension of diagrams that must all run the same way.
+pub(crate) fn bars_of_each(
+    diagrams: &[Diagram],
+    dimension: usize,
+) -> Result<Vec<&[Interval]>, SummaryError> {
+    let bars = |(index, diagram)| {
+        bars_running(diagrams[0].direction(), diagram, dimension).map_err(|e| e.in_batch(index))
+    };
+    diagrams.iter().enumerate().map(bars).collect()
 }

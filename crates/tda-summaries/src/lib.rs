@@ -1,22 +1,51 @@
-//! Summaries of persistence diagrams.
+//! Summaries of persistence diagrams: numbers, vectors and distances.
+//!
+//! | To get | Use |
+//! |---|---|
+//! | The bars that matter | [`Selection`] |
+//! | One number | [`entropy`], [`p_norm`] |
+//! | A row for a learner | [`BettiCurve`], [`Landscape`], [`Silhouette`] or [`PersistenceImage`], fitted to give a [`Vectoriser`] |
+//! | A landscape with no sampling | [`landscape_corners`] |
+//! | How far apart diagrams are | [`Distance`] |
 //!
 //! ```
-//! use tda_core::Interval;
-//! use tda_summaries::{Selection, entropy, p_norm};
+//! use tda_core::{Diagram, Direction, Interval};
+//! use tda_summaries::{Distance, Landscape, Selection, p_norm};
 //!
-//! let bars = [(0.0, f64::INFINITY), (1.0, 4.0), (2.0, 6.0), (3.0, 3.1)].map(Interval::from);
-//! let kept = Selection::new().lifespan_above(0.5).drop_longest(1).select(&bars)?;
-//! assert_eq!(p_norm(&kept, 2.0)?, 5.0);
-//! assert!(entropy(&kept) < 2f64.ln());
-//! # Ok::<(), tda_summaries::SummaryError>(())
+//! let diagram = |ends: &[(f64, f64)]| {
+//!     Diagram::new(Direction::Rising, vec![ends.iter().copied().map(Interval::from).collect()])
+//! };
+//! let a = diagram(&[(0.0, f64::INFINITY), (1.0, 4.0), (2.0, 6.0), (3.0, 3.1)])?;
+//! let b = diagram(&[(0.0, f64::INFINITY), (1.0, 4.0), (2.0, 6.5)])?;
+//!
+//! let long = Selection::new().lifespan_above(0.5).select(a.bars(0)?)?;
+//! assert_eq!(p_norm(&long, 2.0)?, 5.0);
+//! assert_eq!(Distance::bottleneck().between(&a, &b, 0)?, 0.5);
+//!
+//! let batch = [a, b];
+//! let landscapes = Landscape::new().layers(2).resolution(50).fit(&batch, 0)?;
+//! assert_eq!(landscapes.vectorise_each(&batch)?.dim(), (2, 100));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `rayon` | [`Distance::pairwise`] and [`Vectoriser::vectorise_each`] use every core |
 
 #![forbid(unsafe_code)]
 
+mod distance;
 mod error;
 mod selection;
 mod statistics;
+mod vectoriser;
 
+pub use distance::{Distance, MatchedPair, Matching};
 pub use error::SummaryError;
 pub use selection::Selection;
 pub use statistics::{entropy, p_norm};
+pub use vectoriser::{
+    BettiCurve, Landscape, PersistenceImage, Silhouette, Vectoriser, landscape_corners,
+};

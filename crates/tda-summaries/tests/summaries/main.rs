@@ -1,11 +1,13 @@
 //! Tests of the public interface, against closed forms and plain implementations.
 
+mod distance;
 mod selection;
 mod statistics;
+mod vectoriser;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tda_core::Interval;
+use tda_core::{Diagram, Direction, Interval};
 
 const INF: f64 = f64::INFINITY;
 
@@ -30,4 +32,14 @@ fn finite_bars(most: usize) -> impl Strategy<Value = Vec<Interval>> {
         prop::collection::vec(from_zero, 0..=most),
     ]
     .prop_map(|ends: Vec<_>| bars(&ends))
+}
+
+fn rising(bars: Vec<Interval>) -> Diagram {
+    Diagram::new(Direction::Rising, vec![bars]).unwrap()
+}
+
+/// The falling diagram of the negated bars.
+fn mirrored(bars: &[Interval]) -> Diagram {
+    let negated = bars.iter().map(|bar| Interval::new(-bar.birth, -bar.death)).collect();
+    Diagram::new(Direction::Falling, vec![negated]).unwrap()
 }

@@ -1,0 +1,182 @@
+//! A k-d tree of bars that finds the cheapest points, by a cost of distance plus a price.
+//!
+//! Prices only rise. Each node keeps a floor under the prices of its points, which therefore stays
+//! valid when a price changes, and each search raises the floors of the nodes that it visits. An
+//! infinite price takes a point out of the tree.
+
+use std::ops::Range;
+
+use tda_core::Interval;
+
+const LEAF_SIZE: usize = 8;
+
+/// A finite bar, turned to rise.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point {
+    pub(super) birth: f64,
+    pub(super) death: f64,
+    /// The caller's name for the point, since a tree reorders them.
+    pub(super) id: usize,
+}
+
+impl Point {
+    pub(super) fn new(bar: Interval, id: usize) -> Self {
+        // Adding zero makes the two zeros one.
+        Self { birth: bar.birth.min(bar.death) + 0.0, death: bar.birth.max(bar.death) + 0.0, id }
+    }
+
+    /// The distance to the diagonal.
+    #[inline]
+    pub(super) fn gap(&self) -> f64 {
+        self.death / 2.0 - self.birth / 2.0
+    }
+
+    #[inline]
+    pub(super) fn distance(&self, other: &Self) -> f64 {
+        larger((self.birth - other.birth).abs(), (self.death - other.death).abs())
+    }
+}
+
+/// `f64::max` without its care for NaN, which costs several instructions.
+#[inline]
+pub(super) fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+#[inline]
+pub(super) fn smaller(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Rectangle {
+    low: [f64; 2],
+    high: [f64; 2],
+}
+
+impl Rectangle {
+    fn around(points: &[Point]) -> Self {
+        let empty = Self { low: [f64::INFINITY; 2], high: [f64::NEG_INFINITY; 2] };
+        points.iter().fold(empty, |Self { low, high }, point| Self {
+            low: [smaller(low[0], point.birth), smaller(low[1], point.death)],
+            high: [larger(high[0], point.birth), larger(high[1], point.death)],
+        })
+    }
+
+    #[inline]
+    fn distance(&self, point: &Point) -> f64 {
+        let outside = |axis: usize, at: f64| larger(self.low[axis] - at, at - self.high[axis]);
+        larger(larger(outside(0, point.birth), outside(1, point.death)), 0.0)
+    }
+}
+
+/// Node 1 is the root, and node `n` halves its points between `2n` and `2n + 1`. Longer bars come
+/// first, among children and in a leaf, and so win ties in a search.
+pub(super) struct Tree {
+    pub(super) points: Vec<Point>,
+    rectangles: Vec<Rectangle>,
+}
+
+/// A price for each point of a tree, in the tree's order.
+#[derive(Clone)]
+pub(super) struct Prices {
+    /// These may be raised, but never lowered.
+    pub(super) of_point: Vec<f64>,
+    floors: Vec<f64>,
+}
+
+impl Tree {
+    pub(super) fn new(mut points: Vec<Point>) -> Self {
+        let leaves = points.len().div_ceil(LEAF_SIZE).next_power_of_two();
+        let mut rectangles = vec![Rectangle::default(); 2 * leaves];
+        arrange(&mut points, 1, &mut rectangles);
+        Self { points, rectangles }
+    }
+
+    pub(super) fn prices(&self, of_point: Vec<f64>) -> Prices {
+        let floor = of_point.iter().copied().fold(f64::INFINITY, smaller);
+        Prices { of_point, floors: vec![floor; self.rectangles.len()] }
+    }
+
+    /// Calls `visit(place, total)` for each point whose total, `cost(distance) + price`, is below
+    /// the bound. `visit` returns the new bound, and the last one is the result. `cost` must not
+    /// fall with distance.
+    #[inline]
+    pub(super) fn search(
+        &self,
+        prices: &mut Prices,
+        from: &Point,
+        cost: impl Fn(f64) -> f64,
+        bound: f64,
+        visit: impl FnMut(usize, f64) -> f64,
+    ) -> f64 {
+        let mut search = Search { tree: self, prices, from: *from, cost, bound, visit };
+        search.descend(1, 0..self.points.len());
+        search.bound
+    }
+}
+
+fn arrange(points: &mut [Point], node: usize, rectangles: &mut [Rectangle]) {
+    let Rectangle { low, high } = Rectangle::around(points);
+    rectangles[node] = Rectangle { low, high };
+    if points.len() <= LEAF_SIZE {
+        return points.sort_unstable_by(|a, b| b.gap().total_cmp(&a.gap()));
+    }
+    let middle = points.len() / 2;
+    if high[0] - low[0] > high[1] - low[1] {
+        points.select_nth_unstable_by(middle, |a, b| a.birth.total_cmp(&b.birth));
+    } else {
+        points.select_nth_unstable_by(middle, |a, b| b.death.total_cmp(&a.death));
+    }
+    let (first, second) = points.split_at_mut(middle);
+    arrange(first, 2 * node, rectangles);
+    arrange(second, 2 * node + 1, rectangles);
+}
+
+struct Search<'a, C, V> {
+    tree: &'a Tree,
+    prices: &'a mut Prices,
+    from: Point,
+    cost: C,
+    bound: f64,
+    visit: V,
+}
+
+impl<C: Fn(f64) -> f64, V: FnMut(usize, f64) -> f64> Search<'_, C, V> {
+    fn descend(&mut self, node: usize, places: Range<usize>) {
+        if places.len() <= LEAF_SIZE {
+            return self.scan(node, places);
+        }
+        let middle = places.start + places.len() / 2;
+        let child = |node: usize, places| {
+            let nearest = self.tree.rectangles[node].distance(&self.from);
+            ((self.cost)(nearest) + self.prices.floors[node], node, places)
+        };
+        let first = child(2 * node, places.start..middle);
+        let second = child(2 * node + 1, middle..places.end);
+        let (near, far) = if second.0 < first.0 { (second, first) } else { (first, second) };
+        if near.0 < self.bound {
+            self.descend(near.1, near.2);
+            if far.0 < self.bound {
+                self.descend(far.1, far.2);
+            }
+        }
+        let floors = &mut self.prices.floors;
+        floors[node] = smaller(floors[2 * node], floors[2 * node + 1]);
+    }
+
+    #[inline]
+    fn scan(&mut self, leaf: usize, places: Range<usize>) {
+        let points = &self.tree.points[places.clone()];
+        let prices = &self.prices.of_point[places.clone()];
+        let mut floor = f64::INFINITY;
+        for ((place, point), &price) in places.zip(points).zip(prices) {
+            floor = smaller(floor, price);
+            let total = (self.cost)(point.distance(&self.from)) + price;
+            if total < self.bound {
+                self.bound = (self.visit)(place, total);
+            }
+        }
+        self.prices.floors[leaf] = floor;
+    }
+}

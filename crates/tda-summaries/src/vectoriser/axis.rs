@@ -1,0 +1,62 @@
+//! Evenly spaced sample points, over a range that is given or fitted.
+
+use std::ops::RangeInclusive;
+
+use tda_core::Interval;
+
+use super::{check_length, finite};
+use crate::error::{SummaryError, require};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Axis {
+    pub(super) resolution: usize,
+    pub(super) range: Option<RangeInclusive<f64>>,
+}
+
+impl Axis {
+    pub(super) const fn new(resolution: usize) -> Self {
+        Self { resolution, range: None }
+    }
+
+    /// Samples from end to end of the range, at the very values that NumPy's `linspace` gives.
+    pub(super) fn end_to_end(
+        &self,
+        values: impl Iterator<Item = f64>,
+    ) -> Result<Vec<f64>, SummaryError> {
+        let (low, high) = self.ends(values)?;
+        let last = (self.resolution - 1).max(1);
+        let step = (high - low) / last as f64;
+        let sample = |i| if i == last { high } else { (low + i as f64 * step).min(high) };
+        Ok((0..self.resolution).map(sample).collect())
+    }
+
+    /// [`end_to_end`](Self::end_to_end), fitted to the finite bars.
+    pub(super) fn across(&self, batch: &[&[Interval]]) -> Result<Vec<f64>, SummaryError> {
+        let bars = batch.iter().flat_map(|bars| finite(bars));
+        self.end_to_end(bars.flat_map(|bar| [bar.birth, bar.death]))
+    }
+
+    /// The centres of the pixels that tile the range, and their width.
+    pub(super) fn pixels(
+        &self,
+        values: impl Iterator<Item = f64>,
+    ) -> Result<(Vec<f64>, f64), SummaryError> {
+        let (low, high) = self.ends(values)?;
+        let width = (high - low) / self.resolution as f64;
+        Ok(((0..self.resolution).map(|i| low + (i as f64 + 0.5) * width).collect(), width))
+    }
+
+    /// The given range, or else that of `values`, or else 0 to 1.
+    fn ends(&self, values: impl Iterator<Item = f64>) -> Result<(f64, f64), SummaryError> {
+        check_length("the resolution", self.resolution)?;
+        let widen = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
+        let (low, high) = match &self.range {
+            Some(range) => (*range.start(), *range.end()),
+            None => values.map(|value| (value, value)).reduce(widen).unwrap_or((0.0, 1.0)),
+        };
+        let width = high - low;
+        let is_valid = (0.0..f64::INFINITY).contains(&width);
+        require(is_valid, "the width of the range", width, "finite and not negative")?;
+        Ok((low, high))
+    }
+}

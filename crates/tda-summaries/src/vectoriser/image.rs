@@ -1,0 +1,127 @@
+//! Persistence images.
+
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
+
+use tda_core::{Diagram, Interval};
+
+use super::axis::Axis;
+use super::{Kind, Vectoriser, check_power, finite, weight};
+use crate::error::{SummaryError, require};
+
+/// A weighted sum of Gaussians, one for each bar, on the plane of birth and lifespan.
+///
+/// Each pixel is the density at its centre. Lifespan rises from the first image row to the last,
+/// and birth from the first column to the last, whichever way the bars run. Bars that never die
+/// have no place on that plane, and are left out.
+///
+/// ```
+/// use tda_core::{Diagram, Direction};
+/// use tda_summaries::PersistenceImage;
+///
+/// let batch = [Diagram::new(Direction::Rising, vec![vec![(2.5, 4.0).into()]])?];
+/// let options = PersistenceImage::new().birth_range(0.0..=4.0).lifespan_range(0.0..=2.0);
+/// let image = options.resolution(2, 4).bandwidth(0.5).fit(&batch, 0)?;
+/// let pixels = image.vectorise(&batch[0])?.into_shape_with_order(image.shape())?;
+/// assert!(pixels.iter().all(|&pixel| pixel <= pixels[[1, 2]]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct PersistenceImage {
+    births: Axis,
+    lifespans: Axis,
+    bandwidth: Option<f64>,
+    power: f64,
+}
+
+impl Default for PersistenceImage {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl PersistenceImage {
+    /// An image of 20 × 20 pixels over fitted ranges, with each bar weighted by its lifespan.
+    pub const fn new() -> Self {
+        Self { births: Axis::new(20), lifespans: Axis::new(20), bandwidth: None, power: 1.0 }
+    }
+
+    /// Sets the number of pixels in lifespan (`rows`) and in birth (`cols`).
+    pub const fn resolution(mut self, rows: usize, cols: usize) -> Self {
+        (self.lifespans.resolution, self.births.resolution) = (rows, cols);
+        self
+    }
+
+    /// Sets the outer edges of the columns. By default they span the finite bars' births.
+    pub const fn birth_range(mut self, range: RangeInclusive<f64>) -> Self {
+        self.births.range = Some(range);
+        self
+    }
+
+    /// Sets the outer edges of the rows. By default they run from 0 to the longest finite bar.
+    pub const fn lifespan_range(mut self, range: RangeInclusive<f64>) -> Self {
+        self.lifespans.range = Some(range);
+        self
+    }
+
+    /// Sets the Gaussians' standard deviation. By default it is the longer side of a pixel, so
+    /// that no bar falls between the samples.
+    pub const fn bandwidth(mut self, deviation: f64) -> Self {
+        self.bandwidth = Some(deviation);
+        self
+    }
+
+    /// Weights each bar by this power of its lifespan: 1 by default, and 0 for equal weights.
+    pub const fn weight_power(mut self, power: f64) -> Self {
+        self.power = power;
+        self
+    }
+
+    /// Fixes the pixels for one dimension. A range that was not set is fitted to `diagrams`, and
+    /// is 0 to 1 if they have no finite bar.
+    ///
+    /// # Errors
+    /// An option out of range, diagrams of opposite directions, or one that lacks the dimension.
+    pub fn fit(&self, diagrams: &[Diagram], dimension: usize) -> Result<Vectoriser, SummaryError> {
+        check_power(self.power)?;
+        Vectoriser::fit(diagrams, dimension, |batch| {
+            let bars = || batch.iter().flat_map(|bars| finite(bars));
+            let (births, width) = self.births.pixels(bars().map(|bar| bar.birth))?;
+            let (lifespans, height) =
+                self.lifespans.pixels(bars().flat_map(|bar| [0.0, bar.lifespan()]))?;
+            let bandwidth = self.bandwidth.unwrap_or(width.max(height));
+            let is_valid = bandwidth > 0.0 && bandwidth.is_finite();
+            require(is_valid, "the bandwidth", bandwidth, "finite and above 0")?;
+            Ok((births, Kind::Image(Kernel { lifespans, bandwidth, power: self.power })))
+        })
+    }
+}
+
+/// What a fitted image needs besides the births of its columns.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Kernel {
+    pub(super) lifespans: Vec<f64>,
+    bandwidth: f64,
+    power: f64,
+}
+
+impl Kernel {
+    /// A Gaussian is the product of one along each axis, so a bar costs rows + cols exponentials.
+    pub(super) fn fill(&self, pixels: &mut [f64], births: &[f64], bars: &[Interval]) {
+        let sharpness = self.bandwidth.recip();
+        let bell = |offset: f64| (-0.5 * (offset * sharpness).powi(2)).exp();
+        let mut across = vec![0.0; births.len()];
+        for bar in finite(bars) {
+            let lifespan = bar.lifespan();
+            let peak = weight(lifespan, self.power) * sharpness * sharpness / TAU;
+            for (value, birth) in across.iter_mut().zip(births) {
+                *value = bell(birth - bar.birth);
+            }
+            for (row, centre) in pixels.chunks_exact_mut(births.len()).zip(&self.lifespans) {
+                let height = peak * bell(centre - lifespan);
+                row.iter_mut().zip(&across).for_each(|(pixel, value)| *pixel += height * value);
+            }
+        }
+    }
+}
