@@ -1,3 +1,104 @@
-//! The `tda` command.
+//! The `tda` command: arguments, batches and printing.
 
-fn main() {}
+#![forbid(unsafe_code)]
+#![allow(dead_code, reason = "the subcommands that use the frame are still to come")]
+
+mod inputs;
+mod output;
+mod plot;
+mod rings;
+mod solitons;
+mod survey;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use output::{Format, printable};
+
+/// Persistent homology of images and point clouds, black-hole rings and dark solitons
+#[derive(Parser)]
+#[command(name = "tda", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  tda rings reconstructions/ --output rings.csv
+  tda solitons detect shots.npy
+  tda diagram points.csv --filtration rips
+
+Exit status: 0 if all went well, 1 if some inputs failed, 2 if the run could not be done.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find and measure rings in black-hole images
+    Rings(Box<rings::RingsArgs>),
+    /// Find and classify solitons in images of condensates
+    Solitons(Box<solitons::SolitonsArgs>),
+    /// Print a script that completes tda's arguments in a shell
+    #[command(after_help = "Example:\n  source <(tda completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The options of every subcommand.
+#[derive(Args)]
+#[command(next_help_heading = "Every command")]
+struct Common {
+    /// How to print results [default: table; with --output, json for .json or .jsonl, else csv]
+    #[arg(long, global = true, ignore_case = true)]
+    format: Option<Format>,
+    /// How many threads to use [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+impl Common {
+    fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        self.threads.map_or_else(cores, usize::from)
+    }
+}
+
+fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(common.threads())
+        .use_current_thread()
+        .build_global()?;
+    match command {
+        Command::Rings(args) => rings::run(&args, &common),
+        Command::Solitons(args) => solitons::run(&args, &common),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tda", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse()).unwrap_or_else(|error| {
+        let kind = error.root_cause().downcast_ref().map(io::Error::kind);
+        if kind == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        note(&format!("error: {error:#}"));
+        ExitCode::from(2)
+    })
+}
+
+/// Prints a line for the user on standard error, which may be closed.
+fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(text));
+}

@@ -1,0 +1,148 @@
+//! The files that a command is given, and how they are read.
+
+mod listing;
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Args, ValueEnum, ValueHint};
+use rayon::prelude::*;
+use tda_io::{Channel, Content, Frame, ReadError, Reader, Stokes};
+
+pub(crate) use listing::{Listed, Listing, is_same_file};
+
+#[derive(Args)]
+pub(crate) struct InputArgs {
+    /// Files, stacks and folders; `-` reads a list of paths from standard input
+    #[arg(required = true, value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    pub(crate) files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) read: ReadArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ReadArgs {
+    /// The array to read: an HDF5 path, a key of a .npz file or a pickled dict, or a FITS extension
+    #[arg(long, value_name = "NAME", help_heading = "Reading")]
+    dataset: Option<String>,
+    /// The polarisation to read [default: I]
+    #[arg(long, ignore_case = true, help_heading = "Reading")]
+    stokes: Option<StokesName>,
+    /// The channel of a colour picture to take as intensity
+    #[arg(long, ignore_case = true, help_heading = "Reading")]
+    channel: Option<ChannelName>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "UPPER")]
+enum StokesName {
+    I,
+    Q,
+    U,
+    V,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ChannelName {
+    Red,
+    Green,
+    Blue,
+}
+
+impl ReadArgs {
+    pub(crate) fn reader(&self, content: Content) -> Reader {
+        let mut reader = Reader::new().content(content);
+        if let Some(name) = &self.dataset {
+            reader = reader.dataset(name);
+        }
+        if let Some(name) = self.stokes {
+            reader = reader.stokes([Stokes::I, Stokes::Q, Stokes::U, Stokes::V][name as usize]);
+        }
+        if let Some(name) = self.channel {
+            reader = reader.channel([Channel::Red, Channel::Green, Channel::Blue][name as usize]);
+        }
+        reader
+    }
+}
+
+/// One frame of one file.
+#[derive(Clone, Debug)]
+pub(crate) struct Input {
+    pub(crate) path: PathBuf,
+    /// The frame's place in its file, from 0.
+    pub(crate) index: usize,
+    /// How many frames the file has.
+    pub(crate) total: usize,
+}
+
+impl Input {
+    /// The file's name as results give it.
+    pub(crate) fn file(&self) -> String {
+        name_of(&self.path)
+    }
+}
+
+/// The file's name, with the index if it is a stack: for titles and messages.
+impl std::fmt::Display for Input {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.total {
+            1 => f.write_str(&self.file()),
+            _ => write!(f, "{}[{}]", self.file(), self.index),
+        }
+    }
+}
+
+/// A path as text. Bytes that are not UTF-8 become `\xNN`, so that such names stay distinct.
+pub(crate) fn name_of(path: &Path) -> String {
+    let mut name = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        name.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(name, "\\x{byte:02x}");
+        }
+    }
+    name
+}
+
+/// Adds the option that would let the file be read.
+pub(crate) fn explain(error: ReadError) -> anyhow::Error {
+    let option = match error {
+        ReadError::Colour => "with --channel red, green or blue",
+        ReadError::SeveralDatasets { .. } => "with --dataset",
+        ReadError::Volume { .. } => "(add --stack if it is a stack along its first axis)",
+        _ => return error.into(),
+    };
+    anyhow!("{error} {option}")
+}
+
+impl InputArgs {
+    /// Every image of the inputs, in order. The first bad file is an error.
+    pub(crate) fn load_all(&self) -> Result<Vec<(Input, Frame)>> {
+        self.map_all(|input, frame| Ok((input.clone(), frame)))
+    }
+
+    /// `job` of every image of the inputs, in order and in parallel, with few images in memory.
+    pub(crate) fn map_all<R: Send>(
+        &self,
+        job: impl Fn(&Input, Frame) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let reader = self.read.reader(Content::Image);
+        let of_file = |Listed { path, problem }: Listed| -> Result<Vec<R>> {
+            let frames = problem.map_or_else(|| reader.open(&path).map_err(explain), Err);
+            let frames = frames.with_context(|| name_of(&path))?;
+            let total = frames.total();
+            let of_frame = |(index, frame): (usize, Result<Frame, ReadError>)| {
+                let input = Input { path: path.clone(), index, total };
+                let result = frame.map_err(explain).and_then(|frame| job(&input, frame));
+                (index, result.with_context(|| input.to_string()))
+            };
+            let mut results: Vec<_> = frames.enumerate().par_bridge().map(of_frame).collect();
+            results.sort_unstable_by_key(|&(index, _)| index);
+            results.into_iter().map(|(_, result)| result).collect()
+        };
+        let files = Vec::from_iter(Listing::new(&self.files, Content::Image, None));
+        let results: Vec<_> = files.into_par_iter().map(of_file).collect();
+        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+}

@@ -1,0 +1,233 @@
+//! Spreads files, and the frames of stacks, over threads, and puts their rows back in order.
+//!
+//! Each thread takes a frame of the earliest open stack, or else opens the next file. A row that
+//! is early waits in a bounded buffer, and the thread that fills the gap before it writes it.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, anyhow};
+use indicatif::ProgressBar;
+use tda_io::{Frame, Frames, Reader};
+
+use super::rows::Row;
+use super::shard::{Task, Tasks};
+use crate::inputs::{Input, explain};
+
+/// Threads pause when this much waits behind a slow input.
+const MAX_WAITING_ROWS: usize = 4096;
+const MAX_WAITING_BYTES: usize = 32 << 20;
+
+/// A row's place in the output: its task's number, and its turn within the task.
+type Place = (usize, usize);
+
+/// A frame that a thread has taken. A task may turn out to have none.
+struct Taken {
+    place: Place,
+    work: Option<(Input, Result<Frame>)>,
+    is_last: bool,
+}
+
+/// An open file with frames still to take.
+struct Stack {
+    path: PathBuf,
+    frames: Frames,
+    place: Place,
+    /// The next index to take, and the one that `frames` is at.
+    index: usize,
+    unread: usize,
+    step: usize,
+}
+
+impl Stack {
+    fn take(&mut self) -> Option<Taken> {
+        let (index, total) = (self.index, self.frames.total());
+        if index >= total {
+            return None;
+        }
+        let read = || self.frames.nth(index - self.unread).transpose().map_err(explain);
+        let mut frame = guarded(read).transpose()?;
+        (self.unread, self.index) = (index + 1, index.saturating_add(self.step));
+        if frame.is_err() && self.index < total {
+            frame = frame.map_err(|error| anyhow!("{error:#}; the stack's later frames are lost"));
+            self.index = total;
+        }
+        let place = self.place;
+        self.place.1 += 1;
+        let input = Input { path: self.path.clone(), index, total };
+        Some(Taken { place, work: Some((input, frame)), is_last: self.index >= total })
+    }
+}
+
+/// Turns a panic into an error, so that one input cannot end a survey.
+pub(super) fn guarded<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(step))
+        .unwrap_or_else(|_| Err(anyhow!("tda failed on this input; please report it as a bug")))
+}
+
+struct State<E> {
+    stacks: BTreeMap<usize, Arc<Mutex<Stack>>>,
+    /// How many threads are opening a file, which may prove to be a stack.
+    opening: usize,
+    is_listed: bool,
+    /// Early rows, each with whether it is its task's last.
+    waiting: BTreeMap<Place, (Option<Row>, bool)>,
+    waiting_bytes: usize,
+    next_to_write: Place,
+    sleepers: usize,
+    emit: E,
+    failure: Option<io::Error>,
+}
+
+struct Schedule<'a, E> {
+    tasks: Mutex<std::iter::Enumerate<Tasks<'a>>>,
+    state: Mutex<State<E>>,
+    changed: Condvar,
+    reader: &'a Reader,
+    progress: &'a ProgressBar,
+    threads: usize,
+}
+
+/// Gives `emit` the rows of all tasks, in order, until it fails.
+pub(super) fn run<'a, W: FnMut(&Input, Result<Frame>) -> Row>(
+    threads: usize,
+    tasks: Tasks<'a>,
+    reader: &'a Reader,
+    progress: &'a ProgressBar,
+    new_worker: impl Fn() -> W + Sync,
+    emit: impl FnMut(&[Row]) -> io::Result<()> + Send,
+) -> io::Result<()> {
+    let state = Mutex::new(State {
+        stacks: BTreeMap::new(),
+        opening: 0,
+        is_listed: false,
+        waiting: BTreeMap::new(),
+        waiting_bytes: 0,
+        next_to_write: (0, 0),
+        sleepers: 0,
+        emit,
+        failure: None,
+    });
+    let tasks = Mutex::new(tasks.enumerate());
+    let schedule = Schedule { tasks, state, changed: Condvar::new(), reader, progress, threads };
+    let work = || {
+        let mut worker = new_worker();
+        while let Some(Taken { place, work, is_last }) = schedule.take() {
+            schedule.finish(place, work.map(|(input, frame)| worker(&input, frame)), is_last);
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..threads {
+            scope.spawn(work);
+        }
+        work();
+    });
+    lock(&schedule.state).failure.take().map_or(Ok(()), Err)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<E: FnMut(&[Row]) -> io::Result<()>> Schedule<'_, E> {
+    /// The next frame for this thread, or `None` when the survey is over.
+    fn take(&self) -> Option<Taken> {
+        let mut state = lock(&self.state);
+        while state.failure.is_none() {
+            let has_room =
+                state.waiting.len() < MAX_WAITING_ROWS && state.waiting_bytes < MAX_WAITING_BYTES;
+            // The stack that the output waits for must go on, even if later files fill the buffer.
+            let is_awaited = |task: usize| {
+                task == state.next_to_write.0
+                    && state.waiting.range(..(task + 1, 0)).nth(self.threads).is_none()
+            };
+            let earliest = state.stacks.first_key_value();
+            if let Some((&task, stack)) =
+                earliest.filter(|(task, _)| has_room || is_awaited(**task))
+            {
+                let stack = Arc::clone(stack);
+                drop(state);
+                if let taken @ Some(_) = lock(&stack).take() {
+                    return taken;
+                }
+                state = lock(&self.state);
+                state.stacks.remove(&task);
+            } else if has_room && !state.is_listed {
+                state.opening += 1;
+                drop(state);
+                let task = lock(&self.tasks).next();
+                let (taken, rest) = task.map(|(number, task)| self.open(number, task)).unzip();
+                state = lock(&self.state);
+                state.opening -= 1;
+                state.is_listed |= taken.is_none();
+                state
+                    .stacks
+                    .extend(rest.flatten().map(|rest| (rest.place.0, Arc::new(rest.into()))));
+                self.wake(&state);
+                if taken.is_some() {
+                    return taken;
+                }
+            } else if state.is_listed && state.opening == 0 && state.stacks.is_empty() {
+                break;
+            } else {
+                state.sleepers += 1;
+                state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+                state.sleepers -= 1;
+            }
+        }
+        self.wake(&state);
+        None
+    }
+
+    /// A task's first frame, and the rest of it if there is more.
+    fn open(&self, number: usize, task: Task) -> (Taken, Option<Stack>) {
+        let Task { file, first, step, owns_failure } = task;
+        let (path, place) = (file.path, (number, 0));
+        let open = || guarded(|| self.reader.open(&path).map_err(explain));
+        match file.problem.map_or_else(open, Err) {
+            Ok(frames) => {
+                let more = frames.total().saturating_sub(first + 1) / step;
+                if more > 0 {
+                    self.progress.inc_length(more as u64);
+                }
+                let mut stack = Stack { path, frames, place, index: first, unread: 0, step };
+                let taken = stack.take().unwrap_or(Taken { place, work: None, is_last: true });
+                let rest = (!taken.is_last).then_some(stack);
+                (taken, rest)
+            }
+            Err(error) => {
+                let work =
+                    owns_failure.then(|| (Input { path, index: first, total: 1 }, Err(error)));
+                (Taken { place, work, is_last: true }, None)
+            }
+        }
+    }
+
+    fn finish(&self, place: Place, row: Option<Row>, is_last: bool) {
+        let size = |row: &Option<Row>| row.as_ref().map_or(0, |row| row.text.len());
+        let mut guard = lock(&self.state);
+        let state = &mut *guard;
+        state.waiting_bytes += size(&row);
+        state.waiting.insert(place, (row, is_last));
+        let mut ready = Vec::new();
+        while let Some((row, is_last)) = state.waiting.remove(&state.next_to_write) {
+            let (task, turn) = state.next_to_write;
+            state.next_to_write = if is_last { (task + 1, 0) } else { (task, turn + 1) };
+            state.waiting_bytes -= size(&row);
+            ready.extend(row);
+        }
+        if !ready.is_empty() && state.failure.is_none() {
+            state.failure = (state.emit)(&ready).err();
+        }
+        self.wake(state);
+    }
+
+    fn wake(&self, state: &State<E>) {
+        if state.sleepers > 0 {
+            self.changed.notify_all();
+        }
+    }
+}

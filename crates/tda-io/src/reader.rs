@@ -1,0 +1,168 @@
+//! The options for reading, and the choice of format.
+
+use std::path::Path;
+
+use ndarray::Array2;
+
+use crate::stream::Stream;
+use crate::{Frame, Frames, ReadError, npy};
+
+/// What a file's numbers are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Content {
+    /// Pixels, or a line of samples.
+    #[default]
+    Image,
+    /// Coordinates, one point a row.
+    Points,
+    /// A matrix of distances, or one triangle of it.
+    Distances,
+}
+
+/// A polarisation plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stokes {
+    /// Total intensity.
+    I,
+    /// Linear, north–south less east–west.
+    Q,
+    /// Linear, along the diagonals.
+    U,
+    /// Circular.
+    V,
+}
+
+/// A channel of a colour picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Channel {
+    Red,
+    Green,
+    Blue,
+}
+
+/// Options for reading files.
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct Reader {
+    pub(crate) content: Content,
+    pub(crate) dataset: Option<String>,
+    pub(crate) stokes: Option<Stokes>,
+    pub(crate) channel: Option<Channel>,
+    pub(crate) stacks: bool,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self { content: Content::Image, dataset: None, stokes: None, channel: None, stacks: true }
+    }
+}
+
+impl Reader {
+    /// A reader of images, which takes each file's main array and its total intensity.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Says what the numbers are, which settles how a table or a 1D array is read.
+    pub fn content(self, content: Content) -> Self {
+        Self { content, ..self }
+    }
+
+    /// Names the array to read: an HDF5 path, a key of a `.npz` file or a pickled dict, or a FITS
+    /// extension's name or number. Formats that hold one array pass over it.
+    pub fn dataset(self, name: impl Into<String>) -> Self {
+        Self { dataset: Some(name.into()), ..self }
+    }
+
+    /// Reads this polarisation. Q, U and V are an error for a file that lacks them.
+    pub fn stokes(self, stokes: Stokes) -> Self {
+        Self { stokes: Some(stokes), ..self }
+    }
+
+    /// Reads this channel of a colour picture, which is otherwise refused.
+    pub fn channel(self, channel: Channel) -> Self {
+        Self { channel: Some(channel), ..self }
+    }
+
+    /// Whether a NumPy or HDF5 array with three axes is a stack along the first, as it is by
+    /// default. Turn it off to refuse what might be a volume.
+    pub fn stacks(self, stacks: bool) -> Self {
+        Self { stacks, ..self }
+    }
+
+    /// Opens a file, to read its frames one at a time.
+    ///
+    /// # Errors
+    /// A [`ReadError`] that names what is wrong with the file.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Frames, ReadError> {
+        macro_rules! with_feature {
+            ($feature:literal, $frames:expr) => {{
+                #[cfg(feature = $feature)]
+                return $frames;
+                #[cfg(not(feature = $feature))]
+                Err(ReadError::FeatureOff { feature: $feature })
+            }};
+        }
+        let mut stream = Stream::open(path.as_ref())?;
+        let start = stream.peek()?;
+        if start.is_empty() {
+            Err(ReadError::Empty)
+        } else if start.starts_with(b"SIMPLE  =") {
+            with_feature!("fits", crate::fits::open(stream, self))
+        } else if start.starts_with(npy::MAGIC) {
+            self.unpolarised(npy::open(stream, self))
+        } else if start.starts_with(b"PK\x03\x04") {
+            with_feature!("npz", self.unpolarised(npy::archive::open(stream, self)))
+        } else {
+            Err(ReadError::UnknownFormat)
+        }
+    }
+
+    /// Reads a file that holds one frame.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open), and [`ReadError::Stack`] if it holds more.
+    pub fn read(&self, path: impl AsRef<Path>) -> Result<Frame, ReadError> {
+        let mut frames = self.open(path)?;
+        match frames.total() {
+            1 => frames.next().unwrap_or(Err(ReadError::Empty)),
+            len => Err(ReadError::Stack { len }),
+        }
+    }
+
+    /// Passes on the frames of a format that has no polarisation, unless one was asked for.
+    pub(crate) fn unpolarised(
+        &self,
+        frames: Result<Frames, ReadError>,
+    ) -> Result<Frames, ReadError> {
+        match self.stokes {
+            None | Some(Stokes::I) => frames,
+            Some(stokes) => frames.and(Err(ReadError::NoStokes(stokes))),
+        }
+    }
+}
+
+/// Reads one image, with its pixel scale and directions on the sky.
+///
+/// # Errors
+/// As [`Reader::read`].
+pub fn read_image(path: impl AsRef<Path>) -> Result<Frame, ReadError> {
+    Reader::new().read(path)
+}
+
+/// Reads a point cloud, one point a row.
+///
+/// # Errors
+/// As [`Reader::read`].
+pub fn read_points(path: impl AsRef<Path>) -> Result<Array2<f64>, ReadError> {
+    Ok(Reader::new().content(Content::Points).read(path)?.values)
+}
+
+/// Reads a distance matrix, from the whole of it or from one triangle.
+///
+/// # Errors
+/// As [`Reader::read`].
+pub fn read_distances(path: impl AsRef<Path>) -> Result<Array2<f64>, ReadError> {
+    Ok(Reader::new().content(Content::Distances).read(path)?.values)
+}
