@@ -1,0 +1,65 @@
+"""The peers, each through its fastest call, from an array in memory to the H0 and H1 diagrams."""
+
+import itertools
+import time
+from collections.abc import Callable
+
+import cripser
+import geoph
+import numpy as np
+import perseus
+import redzed_tda
+import ripser
+
+# GUDHI's fastest paths, called without the scikit-learn wrapper's overhead.
+from gudhi.sklearn.cubical_persistence import (
+    _persistence_on_a_line,
+    _persistence_on_rectangle_from_top_cells,
+)
+from scipy.spatial.distance import pdist
+
+Peer = Callable[[np.ndarray], object]
+PACKAGES = ["gudhi", "perseus-tda", "cripser", "redzed-tda", "geoph", "ripser"]
+PERSEUS = {"coeff": 2, "threads": 1, "classify": False}
+MOST_DENSE_POINTS = 10_000
+
+
+def peers(kind: str, sample: np.ndarray) -> dict[str, Peer]:
+    """The peers that can take an input of this kind and size."""
+    grid: dict[str, Peer] = {
+        "perseus": lambda a: perseus.cubical(a, **PERSEUS),
+        "cripser": lambda a: cripser.computePH_T(a, maxdim=a.ndim - 1),
+    }
+    if kind == "line":
+        return {"gudhi": _persistence_on_a_line, **grid}
+    if kind == "image":
+        return {"gudhi": lambda a: _persistence_on_rectangle_from_top_cells(a, 0), **grid}
+    if kind == "matrix":
+        return {
+            "redzed": lambda d: redzed_tda.rips(d, maxdim=1),
+            "perseus": lambda d: perseus.rips(distances=d, maxdim=1, **PERSEUS),
+            "ripser": lambda d: ripser.ripser(d, distance_matrix=True),
+        }
+    found: dict[str, Peer] = {}
+    if sample.shape[1] == 2:
+        found["geoph"] = geoph.ripsPersistenceDiagram2
+    if len(sample) <= MOST_DENSE_POINTS:
+        found["redzed"] = lambda p: redzed_tda.rips(pdist(p), maxdim=1)
+        found["perseus"] = lambda p: perseus.rips(points=p, maxdim=1, **PERSEUS)
+        found["ripser"] = ripser.ripser
+    return found
+
+
+def milliseconds(peer: Peer, stack: np.ndarray) -> float:
+    """The time an input in the best pass: of three or more, over 0.2 s or more, unless slow."""
+    inputs = list(stack)
+    begun = time.perf_counter()
+    best = float("inf")
+    for passes in itertools.count(1):
+        start = time.perf_counter()
+        for item in inputs:
+            peer(item)
+        best = min(best, time.perf_counter() - start)
+        if best >= 2 or (passes >= 3 and time.perf_counter() - begun >= 0.2):
+            break
+    return 1e3 * best / len(inputs)
