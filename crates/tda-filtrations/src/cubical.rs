@@ -2,16 +2,22 @@
 //!
 //! [`Cubical`] holds the options and picks the engine.
 
+mod bars;
 mod complex;
 mod field;
+mod image;
+mod line;
 mod located;
 
 use ndarray::{Array2, ArrayBase, ArrayRef, Data, Dimension};
-use tda_core::{ComplexError, Diagram, DiagramError, Direction, Filtration, Scalar, batch};
+use tda_core::{
+    ComplexError, Diagram, DiagramError, Direction, FilteredComplex, Filtration, Scalar, batch,
+};
 
 use crate::VectorLevel;
+use bars::{Bars, Place};
 pub use complex::CubicalComplex;
-use field::Field;
+use field::{Block, Field, Levels};
 pub use located::{LocatedBar, LocatedDiagram};
 
 /// The most pixels that a line or an image may have: 2³⁰, or 32,768 × 32,768.
@@ -89,13 +95,14 @@ pub struct Cubical {
 /// Scratch memory that [`Cubical::persistence_with`] reuses from one call to the next.
 #[derive(Debug, Default)]
 pub struct CubicalBuffers {
-    level: VectorLevel,
+    vectors: VectorLevel,
+    scratch: image::Scratch<()>,
 }
 
 impl CubicalBuffers {
     /// Empty buffers whose work runs on the given vector instructions.
     pub fn with_vector_level(level: VectorLevel) -> Self {
-        Self { level }
+        Self { vectors: level, ..Self::default() }
     }
 }
 
@@ -163,8 +170,11 @@ impl Cubical {
         image: &ArrayRef<A, D>,
         buffers: &mut CubicalBuffers,
     ) -> Result<Diagram, CubicalError> {
-        let _ = buffers.level;
-        Ok(self.locate(image)?.into_diagram())
+        let field = Field::new(self, image)?;
+        if field.periodic != [false; 2] {
+            return Ok(self.complex(image)?.diagram()?);
+        }
+        self.plain_diagram(&field, buffers)
     }
 
     /// The diagram of each image, in order. With the `rayon` feature they run in parallel.
@@ -194,7 +204,11 @@ impl Cubical {
         &self,
         image: &ArrayRef<A, D>,
     ) -> Result<LocatedDiagram, CubicalError> {
-        self.complex(image)?.locate()
+        let field = Field::new(self, image)?;
+        if field.periodic != [false; 2] {
+            return self.complex(image)?.locate();
+        }
+        self.located_diagram(&field)
     }
 
     /// The explicit complex, which [`tda_core::Reduction`] solves to the same diagram.
@@ -206,8 +220,54 @@ impl Cubical {
         image: &ArrayRef<A, D>,
     ) -> Result<CubicalComplex, CubicalError> {
         let field = Field::new(self, image)?;
-        let levels: Array2<f64> = field.to_levels(self.direction)?;
+        let (rows, cols) = field.dim();
+        let mut levels = vec![0.0; rows * cols];
+        let whole = Block { rows: 0..rows, cols: 0..cols };
+        field.read(VectorLevel::default(), whole, &mut levels, cols)?;
+        let levels = Array2::from_shape_vec((rows, cols), levels).expect("a level for each pixel");
         Ok(CubicalComplex::new(self, levels, field.periodic))
+    }
+
+    // These two are not generic, so that the engines are compiled here and not in each caller.
+    fn plain_diagram(
+        &self,
+        levels: &dyn Levels,
+        buffers: &mut CubicalBuffers,
+    ) -> Result<Diagram, CubicalError> {
+        let ([h0, h1], _) = self.sweep(levels, buffers.vectors, &mut buffers.scratch)?;
+        Ok(Diagram::new(self.direction, self.select([h0.intervals, h1.intervals]))?)
+    }
+
+    fn located_diagram(&self, levels: &dyn Levels) -> Result<LocatedDiagram, CubicalError> {
+        let ([h0, h1], stride) =
+            self.sweep(levels, VectorLevel::default(), &mut Default::default())?;
+        let diagram = Diagram::new(self.direction, self.select([h0.intervals, h1.intervals]))?;
+        Ok(LocatedDiagram { diagram, places: self.select([h0.places, h1.places]), stride })
+    }
+
+    /// The bars of H0 and H1, and the stride of the rows in which their places are counted.
+    #[inline]
+    fn sweep<P: Place>(
+        &self,
+        levels: &dyn Levels,
+        vectors: VectorLevel,
+        scratch: &mut image::Scratch<P>,
+    ) -> Result<([Bars<P>; 2], usize), CubicalError> {
+        let (rows, cols) = levels.dim();
+        if rows == 1 || cols == 1 {
+            return Ok(([line::bars(levels, self.direction, vectors)?, Bars::default()], cols));
+        }
+        image::bars(levels, self.direction, self.construction, vectors, scratch)
+    }
+
+    /// The lists of the dimensions that were asked for.
+    #[inline]
+    fn select<T>(&self, [h0, h1]: [Vec<T>; 2]) -> Vec<Vec<T>> {
+        match self.max_dimension {
+            0 => vec![h0],
+            1 => vec![h0, h1],
+            _ => vec![h0, h1, Vec::new()],
+        }
     }
 }
 

@@ -1,0 +1,57 @@
+//! H0 and H1 of an image, from its critical pixels alone.
+//!
+//! Pixels are totally ordered: by level, and among equals by place. H0 follows the components of
+//! the growing set upwards. H1, by duality, follows those of its complement downwards, with the
+//! outside of the image as the oldest. Components start only at extrema and meet only at saddles,
+//! so both are read from one small graph:
+//!
+//! 1. [`survey`] compares each pixel with its neighbours, in vector code, and lists the minima,
+//!    the maxima and the saddles. [`neighbourhood`] has the rules.
+//! 2. [`walks`] goes down and up from each saddle to the extrema that it joins. Any path will do,
+//!    since a falling path never leaves its component. Each saddle becomes an edge between two
+//!    minima and, at once, between two maxima.
+//! 3. [`contraction`] pairs every edge with one extremum, mostly without sorting.
+//!
+//! A *place* is `row * stride + col`, where `stride` is one more than the image's width: the spare
+//! column, like the rows before and after the image, is the outside.
+
+mod contraction;
+mod neighbourhood;
+mod survey;
+mod walks;
+
+use tda_core::Direction;
+
+use super::bars::{Bars, Place};
+use super::field::Levels;
+use super::{Construction, CubicalError};
+use crate::VectorLevel;
+use contraction::Graph;
+use neighbourhood::Rules;
+use survey::Survey;
+
+/// The side of the minima and of H0.
+const DOWN: usize = 0;
+/// The side of the maxima and of H1.
+const UP: usize = 1;
+
+#[derive(Debug, Default)]
+pub(super) struct Scratch<P> {
+    survey: Survey,
+    graph: Graph<P>,
+}
+
+/// The bars of H0 and H1, and the stride of their places.
+pub(super) fn bars<P: Place>(
+    image: &dyn Levels,
+    direction: Direction,
+    construction: Construction,
+    vectors: VectorLevel,
+    Scratch { survey, graph }: &mut Scratch<P>,
+) -> Result<([Bars<P>; 2], usize), CubicalError> {
+    let rules = Rules::of(construction);
+    graph.clear();
+    survey.scan(image, rules, vectors, graph)?;
+    walks::connect(survey, rules, vectors, graph);
+    Ok((graph.pair(direction.sign(), vectors), survey.stride))
+}

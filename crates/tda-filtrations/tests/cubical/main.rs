@@ -1,0 +1,5 @@
+//! Cubical persistence against known answers and the column reducer.
+
+mod cases;
+mod conformance;
+mod smoothing;
