@@ -1,0 +1,29 @@
+//! The three verdicts.
+
+/// What an image shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Class {
+    /// A ridge that closes around a dark centre, above the noise.
+    Ring,
+    /// A ridge that covers at least 180° around a dark centre, and does not close.
+    Crescent,
+    /// Anything else.
+    None,
+}
+
+impl Class {
+    /// `ring`, `crescent` or `none`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ring => "ring",
+            Self::Crescent => "crescent",
+            Self::None => "none",
+        }
+    }
+}
+
+impl std::fmt::Display for Class {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}

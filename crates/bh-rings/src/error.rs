@@ -1,0 +1,74 @@
+//! Why an image or an option is refused.
+
+use std::ops::RangeInclusive;
+
+use tda_core::DiagramError;
+use tda_filtrations::{CubicalError, RipsError, smoothing::SmoothingError};
+use tda_summaries::SummaryError;
+
+/// Why an image could not be judged.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum RingError {
+    /// An axis has length zero.
+    #[error("the image of {rows} rows and {cols} columns has no pixels")]
+    Empty { rows: usize, cols: usize },
+    /// A pixel is infinite, or so large that the flux is.
+    #[error("the pixel at row {row}, column {col} is {value:e}, so the flux is not finite")]
+    InfiniteFlux { row: usize, col: usize, value: f64 },
+    /// An option is outside its range.
+    #[error("{name} must be from {least} to {most}, but it is {value}")]
+    OutOfRange { name: &'static str, value: f64, least: f64, most: f64 },
+    /// A length that must be positive and finite is not.
+    #[error("{name} must be positive and finite, but it is {value}")]
+    NotPositive { name: &'static str, value: f64 },
+    /// An option is in µas, and the image has no pixel scale.
+    #[error("{name} is in µas, but the image's pixel scale is not known; give one")]
+    NeedsPixelScale { name: &'static str },
+    /// The image to be made would have too many pixels.
+    #[error("{name} comes to {rows} by {cols} pixels; a side must have from 1 to {most}")]
+    FieldSize { name: &'static str, rows: f64, cols: f64, most: usize },
+    /// A scan has no thresholds, or they do not rise.
+    #[error("a scan needs one or more thresholds in rising order, but it has {thresholds:?}")]
+    Thresholds { thresholds: Vec<f64> },
+    /// The beam is too wide to blur with.
+    #[error("cannot blur to the beam: {0}")]
+    Smoothing(#[from] SmoothingError),
+    /// The image has no cubical diagram.
+    #[error(transparent)]
+    Cubical(#[from] CubicalError),
+    /// The metronized points have no Rips diagram.
+    #[error(transparent)]
+    Rips(#[from] RipsError),
+    /// A diagram lacks a dimension.
+    #[error(transparent)]
+    Diagram(#[from] DiagramError),
+    /// Bars could not be selected.
+    #[error(transparent)]
+    Summary(#[from] SummaryError),
+}
+
+pub(crate) fn check_range(
+    name: &'static str,
+    value: f64,
+    range: RangeInclusive<f64>,
+) -> Result<f64, RingError> {
+    let (least, most) = (*range.start(), *range.end());
+    range.contains(&value).then_some(value).ok_or(RingError::OutOfRange {
+        name,
+        value,
+        least,
+        most,
+    })
+}
+
+pub(crate) fn check_not_negative(name: &'static str, value: f64) -> Result<f64, RingError> {
+    check_range(name, value, 0.0..=f64::INFINITY)
+}
+
+pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<f64, RingError> {
+    (value > 0.0 && value.is_finite())
+        .then_some(value)
+        .ok_or(RingError::NotPositive { name, value })
+}

@@ -1,0 +1,200 @@
+//! The default verdict, from the cubical persistence of the image at full resolution.
+//!
+//! 1. Superlevel persistence gives every hole, with the levels of its rim and its floor.
+//! 2. A hole is a ring's if it takes enough flux to fill, and is deep beside the noise.
+//! 3. Rays from the hole's centre trace the ridge around it, which is then measured.
+//! 4. An image with no such hole is a crescent if its bright pixels lie along half a circle.
+
+mod background;
+mod circle;
+mod crescent;
+mod holes;
+mod measure;
+mod rays;
+mod ridge;
+
+use ndarray::{ArrayBase, ArrayRef2, Data, Ix2};
+use tda_core::{Scalar, batch};
+use tda_filtrations::Cubical;
+
+use crate::error::{check_not_negative, check_range};
+use crate::frame::Framing;
+use crate::{Class, Frame, RingError, Sky, Unit};
+use background::Background;
+use holes::Basin;
+pub use holes::Hole;
+pub use measure::Ring;
+use rays::Rays;
+
+/// Tells rings and crescents from everything else, and measures them.
+///
+/// The verdict does not depend on the image's size, flux unit or field of view, or on where the
+/// source sits. See the [crate's example](crate).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct RingFinder {
+    framing: Framing,
+    min_fill: f64,
+    min_significance: f64,
+    min_arc: f64,
+    noise: Option<f64>,
+}
+
+impl Default for RingFinder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// What a [`RingFinder`] found in one image.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Ring, crescent or none.
+    pub class: Class,
+    /// The unit of the rings' lengths.
+    pub unit: Unit,
+    /// The rings, with the main one first; or the crescent; or nothing.
+    pub rings: Vec<Ring>,
+    /// Why.
+    pub evidence: Evidence,
+}
+
+/// The numbers on which a verdict rests. Brightnesses are in the image's own unit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The main ring's hole; with no ring, the hole that takes most flux to fill, among those that
+    /// rise above the noise.
+    pub hole: Option<Hole>,
+    /// The degrees of unbroken ridge around a dark centre, or 0 if there is none.
+    pub arc: f64,
+    /// The standard deviation of the noise.
+    pub noise: f64,
+    /// The level of the empty sky.
+    pub sky_level: f64,
+    /// [`Frame::negative_fraction`].
+    pub negative_fraction: f64,
+}
+
+impl RingFinder {
+    /// The default rule, on an image with no pixel scale.
+    pub fn new() -> Self {
+        let framing = Framing::default();
+        Self { framing, min_fill: 0.01, min_significance: 2.0, min_arc: 180.0, noise: None }
+    }
+
+    /// The pixel scale and the directions of the axes.
+    pub fn sky(self, sky: Sky) -> Self {
+        Self { framing: Framing { sky, ..self.framing }, ..self }
+    }
+
+    /// Looks only at a square of this side about the image's middle, in the sky's unit.
+    pub fn field_of_view(self, side: f64) -> Self {
+        Self { framing: Framing { field_of_view: Some(side), ..self.framing }, ..self }
+    }
+
+    /// First blurs with a Gaussian of this full width at half maximum, in the sky's unit.
+    pub fn beam(self, fwhm: f64) -> Self {
+        Self { framing: Framing { beam: fwhm, ..self.framing }, ..self }
+    }
+
+    /// The least [`Hole::fill`] of a ring: 0.01 by default.
+    pub fn min_fill(self, share: f64) -> Self {
+        Self { min_fill: share, ..self }
+    }
+
+    /// The least [`Hole::significance`] of a ring: 2 by default.
+    pub fn min_significance(self, sigmas: f64) -> Self {
+        Self { min_significance: sigmas, ..self }
+    }
+
+    /// The least arc of a crescent, in degrees: 180 by default.
+    pub fn min_arc(self, degrees: f64) -> Self {
+        Self { min_arc: degrees, ..self }
+    }
+
+    /// The standard deviation of the noise after any blur, in the image's unit, in place of the
+    /// estimate from the image.
+    pub fn noise(self, sigma: f64) -> Self {
+        Self { noise: Some(sigma), ..self }
+    }
+
+    /// Checks the options alone, as before a long batch.
+    ///
+    /// # Errors
+    /// A [`RingError`] that names an option out of range.
+    pub fn check(&self) -> Result<(), RingError> {
+        check_not_negative("the least fill", self.min_fill)?;
+        check_not_negative("the least significance", self.min_significance)?;
+        check_range("the least arc", self.min_arc, 90.0..=360.0)?;
+        check_not_negative("the noise", self.noise.unwrap_or(0.0))?;
+        self.framing.check()
+    }
+
+    /// The image as [`find`](Self::find) sees it, after any blur and crop.
+    ///
+    /// # Errors
+    /// As [`find`](Self::find).
+    pub fn frame<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<Frame, RingError> {
+        self.check()?;
+        self.framing.frame(image)
+    }
+
+    /// The verdict on one image. NaN pixels count as zero.
+    ///
+    /// # Errors
+    /// A [`RingError`] for an empty image, an infinite pixel or an option out of range.
+    pub fn find<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<Verdict, RingError> {
+        let frame = self.frame(image)?;
+        let diagram = Cubical::superlevel().locate(&frame.pixels)?;
+        let mut background = Background::estimate(&frame, diagram.diagram().bars(0)?);
+        background.noise = self.noise.unwrap_or(background.noise);
+        let basins = holes::basins(&frame, background, diagram.bars(1)?);
+        let rays = Rays::new(&frame, background);
+
+        let mut rings = self.rings(&rays, &basins);
+        let hole = match rings.first() {
+            Some(main) => main.hole,
+            None => basins.first().map(|basin| basin.hole(&frame)),
+        };
+        let (mut class, mut arc) = (Class::Ring, 360.0);
+        if rings.is_empty() {
+            let ridge = crescent::longest_arc(&rays, basins.first());
+            arc = ridge.as_ref().map_or(0.0, |ridge| ridge.arc());
+            rings.extend(ridge.filter(|_| arc >= self.min_arc).map(|ridge| ridge.measure(&rays)));
+            class = if rings.is_empty() { Class::None } else { Class::Crescent };
+        }
+        let Background { level: sky_level, noise } = background;
+        let negative_fraction = frame.negative_fraction();
+        let evidence = Evidence { hole, arc, noise, sky_level, negative_fraction };
+        Ok(Verdict { class, unit: frame.sky.unit(), rings, evidence })
+    }
+
+    /// The verdict on each image, in order. With the `rayon` feature they run in parallel.
+    pub fn find_each<A: Scalar, S: Data<Elem = A> + Sync>(
+        &self,
+        images: &[ArrayBase<S, Ix2>],
+    ) -> Vec<Result<Verdict, RingError>> {
+        batch::map(images, |image| self.find(image))
+    }
+
+    /// The ring around each basin that passes.
+    fn rings(&self, rays: &Rays, basins: &[Basin]) -> Vec<Ring> {
+        let passes = |basin: &&Basin| {
+            basin.fill >= self.min_fill && basin.significance >= self.min_significance
+        };
+        let mut rings: Vec<Ring> = Vec::new();
+        for basin in basins.iter().filter(passes) {
+            let Some(ridge) = ridge::around(rays, basin) else { continue };
+            // A gap between spiral arms is a hole too, so a further ring must be round and new.
+            if rings.is_empty() || ridge.is_round() {
+                let ring = Ring { hole: Some(basin.hole(rays.frame)), ..ridge.measure(rays) };
+                if !rings.iter().any(|other| other.is_same_as(&ring, &rays.frame.sky)) {
+                    rings.push(ring);
+                }
+            }
+        }
+        rings
+    }
+}

@@ -1,0 +1,70 @@
+//! The level of the empty sky, and the noise on it.
+//!
+//! Neither estimate compares neighbouring pixels, so both hold for noise that is correlated over
+//! a beam, and for resampled images. Pixels of exactly zero are padding or blanks, and say nothing.
+
+use std::f64::consts::FRAC_PI_2;
+
+use tda_core::Interval;
+
+use crate::Frame;
+
+/// Fewer peaks than this are sources, and not noise.
+const MIN_NOISE_PEAKS: usize = 8;
+
+/// The median prominence of the peaks that rise from Gaussian noise, in standard deviations.
+const PROMINENCE: f64 = 1.25;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Background {
+    pub(super) level: f64,
+    pub(super) noise: f64,
+}
+
+impl Background {
+    /// `peaks` are the H0 bars of the frame's superlevel diagram.
+    pub(super) fn estimate(frame: &Frame, peaks: &[Interval]) -> Self {
+        let negative = frame.sum_of(|pixel| if pixel < 0.0 { 1.0 } else { 0.0 });
+        let non_zero = frame.sum_of(|pixel| if pixel != 0.0 { 1.0 } else { 0.0 });
+        // No source is negative, so negative pixels are the lower half of the noise.
+        let from_negatives = if negative > 0.02 * non_zero {
+            frame.negative_flux / negative * FRAC_PI_2.sqrt()
+        } else {
+            0.0
+        };
+        if negative > 0.4 * non_zero {
+            return Self { level: 0.0, noise: from_negatives };
+        }
+        let Self { level, noise } = Self::from_peaks(frame, peaks).unwrap_or_default();
+        Self { level, noise: noise.max(from_negatives) }
+    }
+
+    /// For noise that is clipped, kept positive by the imager, or on a pedestal.
+    fn from_peaks(frame: &Frame, peaks: &[Interval]) -> Option<Self> {
+        if peaks.len() <= MIN_NOISE_PEAKS {
+            return None;
+        }
+        let typical = median(frame.values().iter().copied().filter(|&pixel| pixel != 0.0))?;
+        // A bump on a bright ridge stands on far more than its own height.
+        let on_sky = |bar: &&Interval| bar.is_finite() && bar.death - typical <= bar.lifespan();
+        let peaks = Vec::from_iter(peaks.iter().filter(on_sky));
+        if peaks.len() < MIN_NOISE_PEAKS {
+            return None;
+        }
+        let noise = median(peaks.iter().map(|bar| bar.lifespan()))? / PROMINENCE;
+        // Peaks of noise merge about half a standard deviation above its mean.
+        let level = median(peaks.iter().map(|bar| bar.death))? - 0.5 * noise;
+        Some(Self { level: level.max(0.0), noise })
+    }
+
+    /// The brightness `sigmas` standard deviations above the sky.
+    pub(super) fn above(self, sigmas: f64) -> f64 {
+        self.level + sigmas * self.noise
+    }
+}
+
+pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}

@@ -1,0 +1,92 @@
+//! The measurements of a ring, as REx in eht-imaging defines them.
+
+use super::circle::Point;
+use super::holes::Hole;
+use super::rays::{DIRECTIONS, RAYS, Rays};
+use super::ridge::Ridge;
+use crate::Sky;
+
+/// The circles, across the ring's width, on which the first Fourier mode is taken.
+const CIRCLES: u32 = 7;
+
+/// A measured ring or crescent. Lengths are in the [verdict's unit](crate::Verdict::unit).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ring {
+    /// The row of the centre, in the input's pixels: the point from which the radii of peak
+    /// brightness scatter least, relative to their mean.
+    pub row: f64,
+    /// The column of the centre.
+    pub col: f64,
+    /// Twice the mean radius of peak brightness.
+    pub diameter: f64,
+    /// The standard deviation of that diameter over the rays.
+    pub scatter: f64,
+    /// The mean radial full width at half maximum.
+    pub width: f64,
+    /// The direction of the bright side, in degrees east of north, in [0, 360): the phase of the
+    /// first angular Fourier mode.
+    pub orientation: f64,
+    /// That mode's amplitude over the flux: 0 for an even ring, and 1 for a point on it.
+    pub asymmetry: f64,
+    /// The mean brightness within a quarter of the radius, over the mean on the ring.
+    pub central_brightness: f64,
+    /// The `(row, col)` of the peak on each ray, in order along the ridge.
+    pub ridge: Vec<(f64, f64)>,
+    /// The hole that it closes; `None` for a crescent.
+    pub hole: Option<Hole>,
+}
+
+impl Ring {
+    /// Whether two ridges lie on one another, to within a tenth of the diameter.
+    pub(super) fn is_same_as(&self, other: &Self, sky: &Sky) -> bool {
+        let (north, east) = sky.offset((self.row - other.row, self.col - other.col));
+        north.hypot(east) + 0.5 * (self.diameter - other.diameter).abs() < 0.1 * self.diameter
+    }
+}
+
+impl Ridge {
+    pub(super) fn measure(&self, rays: &Rays) -> Ring {
+        let (sky, origin) = (rays.frame.sky, rays.frame.origin);
+        let unit = f64::min(sky.pixel_size().0, sky.pixel_size().1);
+        let in_input = |point: Point| {
+            let (row, col) = rays.place(point);
+            (row + origin.0 as f64, col + origin.1 as f64)
+        };
+        let widths = self.crests.iter().map(|&crest| rays.width(self.centre, crest));
+        let width = widths.sum::<f64>() / self.crests.len() as f64;
+
+        let (mut bright_side, mut asymmetry) = (Point::default(), 0.0);
+        for circle in 0..CIRCLES {
+            let across = (f64::from(circle) + 0.5) / f64::from(CIRCLES) - 0.5;
+            let (_, mode) = self.modes(rays, f64::max(self.radius + across * width, 0.0));
+            bright_side = bright_side + mode;
+            asymmetry += mode.norm() / f64::from(CIRCLES);
+        }
+        let (on_ring, _) = self.modes(rays, self.radius);
+        let (row, col) = in_input(self.centre);
+        Ring {
+            row,
+            col,
+            diameter: 2.0 * self.radius * unit,
+            scatter: 2.0 * self.scatter * unit,
+            width: width * unit,
+            orientation: sky.position_angle(rays.place(bright_side)),
+            asymmetry,
+            central_brightness: rays.disk_mean(self.centre, 0.25 * self.radius) / on_ring,
+            ridge: self.crests.iter().map(|crest| in_input(self.point(crest))).collect(),
+            hole: None,
+        }
+    }
+
+    /// The mean brightness on a circle, and its first Fourier mode over that mean.
+    fn modes(&self, rays: &Rays, radius: f64) -> (f64, Point) {
+        let (mut sum, mut mode) = (0.0, Point::default());
+        for &direction in DIRECTIONS.iter() {
+            let brightness = rays.at(self.centre + direction * radius);
+            sum += brightness;
+            mode = mode + direction * brightness;
+        }
+        (sum / RAYS as f64, mode * (1.0 / sum.max(mode.y.hypot(mode.x)).max(f64::MIN_POSITIVE)))
+    }
+}

@@ -1,0 +1,95 @@
+//! The ridge around a hole, and the centre from which it looks most like a circle.
+
+use super::circle::{Circle, Point};
+use super::holes::Basin;
+use super::rays::{Crest, DIRECTIONS, RAYS, Rays, STEP, vertex};
+
+/// How far the rays run, in radii of the hole.
+const REACH: f64 = 3.0;
+
+/// The most that the crests of a round ridge scatter, as a share of their mean radius.
+const ROUND: f64 = 0.2;
+
+/// The crests of the rays from one centre. There are at least three.
+pub(super) struct Ridge {
+    pub(super) centre: Point,
+    pub(super) crests: Vec<Crest>,
+    /// The mean of the crests' radii.
+    pub(super) radius: f64,
+    /// Their standard deviation.
+    pub(super) scatter: f64,
+}
+
+impl Ridge {
+    pub(super) fn new(centre: Point, crests: Vec<Crest>) -> Option<Self> {
+        let count = crests.len() as f64;
+        let radius = crests.iter().map(|crest| crest.radius).sum::<f64>() / count;
+        let squares: f64 = crests.iter().map(|crest| (crest.radius - radius).powi(2)).sum();
+        let scatter = (squares / count).sqrt();
+        (crests.len() >= 3).then_some(Self { centre, crests, radius, scatter })
+    }
+
+    /// The degrees that the crests cover.
+    pub(super) fn arc(&self) -> f64 {
+        360.0 * self.crests.len() as f64 / RAYS as f64
+    }
+
+    pub(super) fn is_round(&self) -> bool {
+        self.roughness() <= ROUND
+    }
+
+    fn roughness(&self) -> f64 {
+        self.scatter / self.radius
+    }
+
+    pub(super) fn point(&self, crest: &Crest) -> Point {
+        self.centre + crest.direction * crest.radius
+    }
+
+    pub(super) fn circle(&self, weight: impl Fn(&Crest) -> f64) -> Option<Circle> {
+        Circle::fit(self.crests.iter().map(|crest| (self.point(crest), weight(crest))))
+    }
+}
+
+/// The ridge that closes `basin`.
+pub(super) fn around(rays: &Rays, basin: &Basin) -> Option<Ridge> {
+    let trace = |centre| trace(rays, basin, centre);
+    let mut best = trace(basin.centre)?;
+    let improve = |best: &mut Ridge, ridge: Option<Ridge>| match ridge {
+        Some(ridge) if ridge.roughness() < best.roughness() => *best = ridge,
+        _ => {}
+    };
+    // The crests' own circle is close to the answer, but the crests slide as the centre moves.
+    let circle = best.circle(|_| 1.0)?;
+    improve(&mut best, trace(circle.centre));
+    // So finish on the scatter itself, with one parabola along each axis.
+    let (centre, probe) = (best.centre, 0.08 * best.radius);
+    let merit = |ridge: Option<&Ridge>| ridge.map_or(-1.0, |ridge| -ridge.roughness().powi(2));
+    let [down, across] = [Point { y: probe, x: 0.0 }, Point { y: 0.0, x: probe }].map(|step| {
+        let [before, after] = [centre - step, centre + step].map(|to| merit(trace(to).as_ref()));
+        step * vertex(before, merit(Some(&best)), after)
+    });
+    improve(&mut best, trace(centre + down + across));
+    Some(best)
+}
+
+fn trace(rays: &Rays, basin: &Basin, centre: Point) -> Option<Ridge> {
+    let rim = basin.rim - rays.background.level;
+    // A moat between two rings may close on the inner one, which is then the ridge that it marks.
+    let closes_inside = !basin.holds(rays.place(basin.centre))
+        && (basin.saddle - basin.centre).norm() < 0.7 * basin.radius;
+    let crest = |&direction: &Point| {
+        let holds = |radius: f64| basin.holds(rays.place(centre + direction * radius));
+        let radii = (0..(2.0 * basin.radius) as u32).map(f64::from);
+        let span = if closes_inside {
+            [0.0, radii.into_iter().find(|&radius| holds(radius))? + 2.0 * STEP]
+        } else {
+            // From the hole's outer shore, past any islands.
+            let shore = radii.rev().find(|&radius| holds(radius))?;
+            [f64::max(shore - STEP, 0.0), f64::max(REACH * basin.radius, shore + 4.0)]
+        };
+        rays.crest(centre, direction, span, rim)
+    };
+    let crests = Vec::from_iter(DIRECTIONS.iter().filter_map(crest));
+    Ridge::new(centre, crests).filter(|ridge| ridge.arc() >= 180.0)
+}

@@ -1,0 +1,123 @@
+//! Follows each hole from threshold to threshold.
+//!
+//! A Rips bar has a size but no place, so a hole is taken to go on as the bar of the next
+//! threshold whose death is nearest to its own.
+
+use ndarray::Array2;
+use tda_core::Interval;
+
+use super::step::{Step, Stepper};
+use crate::RingError;
+
+/// The most by which one hole's death may grow or shrink from a threshold to the next.
+const MAX_GROWTH: f64 = 1.5;
+
+/// One hole, over the thresholds at which it is seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Track {
+    /// T_min, the lowest threshold with the hole.
+    pub min_threshold: f64,
+    /// T_max, the highest.
+    pub max_threshold: f64,
+    /// The hole's longest bar, in cells: l_birth is its widest gap, and l_death its size.
+    pub bar: Interval,
+    /// The threshold with that bar.
+    pub threshold: f64,
+    /// Whether its loop lies inside a larger hole's, as an inner shadow lies inside a ring.
+    pub nested: bool,
+}
+
+impl Track {
+    /// ΔT = T_max − T_min, which grows with the ring's contrast against its centre.
+    pub fn contrast(&self) -> f64 {
+        self.max_threshold - self.min_threshold
+    }
+
+    /// The diameter, in cells, of a circle whose hole dies as this one does: 2·l_death/√3.
+    pub fn diameter(&self) -> f64 {
+        2.0 * self.bar.death / 3f64.sqrt()
+    }
+}
+
+/// The holes of `steps`, which are in rising order, with the greatest contrast first.
+pub(super) fn track_holes(stepper: &mut Stepper, steps: &[&Step]) -> Result<Vec<Track>, RingError> {
+    let mut tracks: Vec<Track> = Vec::new();
+    // The tracks that reached the last step, each with its death there.
+    let mut alive: Vec<(usize, f64)> = Vec::new();
+    for &&Step { threshold, ref bars, .. } in steps {
+        let mut waiting = std::mem::take(&mut alive);
+        for bar in stepper.closed.select(bars)? {
+            let growth =
+                |&(_, death): &(usize, f64)| f64::max(death / bar.death, bar.death / death);
+            let nearest = waiting.iter().map(growth).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+            let (min_threshold, max_threshold) = (threshold, threshold);
+            let new = Track { min_threshold, max_threshold, bar, threshold, nested: false };
+            let index = match nearest {
+                Some((place, growth)) if growth <= MAX_GROWTH => waiting.swap_remove(place).0,
+                _ => {
+                    tracks.push(new);
+                    tracks.len() - 1
+                }
+            };
+            let track = &mut tracks[index];
+            track.max_threshold = threshold;
+            if bar.lifespan() > track.bar.lifespan() {
+                *track = Track { min_threshold: track.min_threshold, ..new };
+            }
+            alive.push((index, bar.death));
+        }
+    }
+    tracks.sort_by(|a, b| {
+        let by_lifespan = b.bar.lifespan().total_cmp(&a.bar.lifespan());
+        b.contrast().total_cmp(&a.contrast()).then(by_lifespan)
+    });
+    mark_nested(stepper, &mut tracks)?;
+    Ok(tracks)
+}
+
+/// Looks for a loop within a loop among the two main holes.
+///
+/// One is nested if it is still there when only the points inside the other's outline are kept.
+/// The outer loop's bar can be the shorter one, since it dies as soon as it meets the inner loop.
+fn mark_nested(stepper: &mut Stepper, tracks: &mut [Track]) -> Result<(), RingError> {
+    let [first, second, ..] = tracks else { return Ok(()) };
+    let points = [first.threshold, second.threshold].map(|threshold| stepper.points(threshold));
+    for (track, own, other) in [(second, 1, 0), (first, 0, 1)] {
+        let inside = interior(&points[other], stepper.prepared.grid);
+        let kept = Vec::from_iter(points[own].iter().copied().filter(|&cell| inside(cell)));
+        if stepper.step_of(track.threshold, &kept)?.bars.contains(&track.bar) {
+            track.nested = true;
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Tells whether a cell is walled in by `points`, and is not part of the outermost wall.
+fn interior(points: &[(usize, usize)], grid: usize) -> impl Fn((usize, usize)) -> bool {
+    #[derive(Clone, Copy, PartialEq)]
+    enum Cell {
+        Inside,
+        Wall,
+        Outside,
+    }
+    let beside = |(row, col): (usize, usize)| {
+        [(row + 1, col), (row, col + 1), (row.wrapping_sub(1), col), (row, col.wrapping_sub(1))]
+    };
+    // A margin of one cell joins up the outside.
+    let mut cells = Array2::from_elem((grid + 2, grid + 2), Cell::Inside);
+    points.iter().for_each(|&(row, col)| cells[(row + 1, col + 1)] = Cell::Wall);
+    let mut stack = vec![(0, 0)];
+    while let Some(place) = stack.pop() {
+        if let Some(cell @ Cell::Inside) = cells.get_mut(place) {
+            *cell = Cell::Outside;
+            stack.extend(beside(place));
+        }
+    }
+    move |(row, col)| {
+        let place = (row + 1, col + 1);
+        cells[place] != Cell::Outside
+            && beside(place).iter().all(|&next| cells[next] != Cell::Outside)
+    }
+}

@@ -1,0 +1,98 @@
+//! How an array lies on the sky.
+
+use crate::RingError;
+use crate::error::{check_positive, check_range};
+
+/// The unit of the lengths in a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unit {
+    /// Microarcseconds.
+    Microarcsecond,
+    /// Pixels, because the image has no scale.
+    Pixel,
+}
+
+impl Unit {
+    /// `uas` or `pixel`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Microarcsecond => "uas",
+            Self::Pixel => "pixel",
+        }
+    }
+}
+
+/// The size of an image's pixels, and the directions of its axes.
+///
+/// By default the scale is not known, pixels are square, row 0 is south and column 0 is east, as
+/// in a usual FITS image.
+///
+/// ```
+/// use bh_rings::{Sky, Unit};
+///
+/// let sky = Sky::new().pixel_scale(3.0, 2.0);
+/// assert_eq!((sky.unit(), sky.pixel_size()), (Unit::Microarcsecond, (2.0, 3.0)));
+/// // Rows run north and columns west, so a step back along a row points east.
+/// assert_eq!(sky.position_angle((0.0, -1.0)), 90.0);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Sky {
+    /// The step from row to row, and from column to column.
+    scale: Option<(f64, f64)>,
+    north_first: bool,
+    west_first: bool,
+}
+
+impl Sky {
+    /// No scale, row 0 south and column 0 east.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A pixel's width `x` (from column to column) and height `y` (from row to row), in µas.
+    pub fn pixel_scale(self, x: f64, y: f64) -> Self {
+        Self { scale: Some((y, x)), ..self }
+    }
+
+    /// Whether row 0 is the northern edge.
+    pub fn north_first(self, north_first: bool) -> Self {
+        Self { north_first, ..self }
+    }
+
+    /// Whether column 0 is the western edge.
+    pub fn west_first(self, west_first: bool) -> Self {
+        Self { west_first, ..self }
+    }
+
+    /// The unit of lengths on this sky.
+    pub fn unit(&self) -> Unit {
+        if self.scale.is_some() { Unit::Microarcsecond } else { Unit::Pixel }
+    }
+
+    /// The step from row to row and from column to column, in [`unit`](Self::unit)s.
+    pub fn pixel_size(&self) -> (f64, f64) {
+        self.scale.unwrap_or((1.0, 1.0))
+    }
+
+    /// A step of `(rows, cols)` pixels as `(north, east)`, in [`unit`](Self::unit)s.
+    pub fn offset(&self, (rows, cols): (f64, f64)) -> (f64, f64) {
+        let (height, width) = self.pixel_size();
+        let north = if self.north_first { -rows } else { rows };
+        let east = if self.west_first { cols } else { -cols };
+        (north * height, east * width)
+    }
+
+    /// The direction of a step of `(rows, cols)` pixels, in degrees east of north, in [0, 360).
+    pub fn position_angle(&self, step: (f64, f64)) -> f64 {
+        let (north, east) = self.offset(step);
+        (east.atan2(north).to_degrees() + 360.0) % 360.0
+    }
+
+    pub(crate) fn check(&self) -> Result<(), RingError> {
+        let (height, width) = self.pixel_size();
+        check_positive("a pixel's width", width)?;
+        check_positive("a pixel's height", height)?;
+        check_range("a pixel's width over its height", width / height, 0.01..=100.0).map(drop)
+    }
+}
