@@ -153,6 +153,17 @@ proptest! {
         }
     }
 
+    /// The extra bars send the pair to the method for large diagrams, and off any line.
+    #[test]
+    fn distant_shared_bars_change_nothing(a in finite_bars(90), b in finite_bars(90)) {
+        let distant = (1..=500).map(|k| Interval::new(f64::from(k * 50), f64::from(k * 50 + 1)));
+        let distant = Vec::from_iter(distant);
+        for order in [1.0, 2.0, 3.0, INF] {
+            let padded = distance(order, &[&a[..], &distant].concat(), &[&distant, &b[..]].concat());
+            assert_relative_eq!(padded, distance(order, &a, &b), max_relative = 1e-12);
+        }
+    }
+
     #[test]
     fn distances_are_metrics(a in finite_bars(40), b in finite_bars(40), c in finite_bars(40)) {
         let reversed = Vec::from_iter(a.iter().rev().copied());
