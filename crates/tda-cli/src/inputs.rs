@@ -6,6 +6,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum, ValueHint};
 use rayon::prelude::*;
 use tda_io::{Channel, Content, Frame, ReadError, Reader, Stokes};
@@ -32,6 +33,18 @@ pub(crate) struct ReadArgs {
     /// The channel of a colour picture to take as intensity
     #[arg(long, ignore_case = true, help_heading = "Reading")]
     channel: Option<ChannelName>,
+    /// Whether a text table's first row of numbers is a header [default: refuse if unclear]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, hide_short_help = true, help_heading = "Reading")]
+    header: Option<bool>,
+    /// Whether a text table's first column is an index [default: refuse if unclear]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, hide_short_help = true, help_heading = "Reading")]
+    index_column: Option<bool>,
+    /// The columns of a text table to read, by name or by number from 0
+    #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
+    #[arg(hide_short_help = true, help_heading = "Reading")]
+    columns: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,7 +65,13 @@ enum ChannelName {
 
 impl ReadArgs {
     pub(crate) fn reader(&self, content: Content) -> Reader {
-        let mut reader = Reader::new().content(content);
+        let mut reader = Reader::new().content(content).columns(&self.columns);
+        if let Some(header) = self.header {
+            reader = reader.header(header);
+        }
+        if let Some(index_column) = self.index_column {
+            reader = reader.index_column(index_column);
+        }
         if let Some(name) = &self.dataset {
             reader = reader.dataset(name);
         }
@@ -111,6 +130,9 @@ pub(crate) fn explain(error: ReadError) -> anyhow::Error {
         ReadError::Colour => "with --channel red, green or blue",
         ReadError::SeveralDatasets { .. } => "with --dataset",
         ReadError::Volume { .. } => "(add --stack if it is a stack along its first axis)",
+        ReadError::MaybeHeader { .. } => "with --header yes or no",
+        ReadError::MaybeIndex => "with --index-column yes or no",
+        ReadError::MaybeCoordinates { .. } => "with --columns",
         _ => return error.into(),
     };
     anyhow!("{error} {option}")

@@ -61,9 +61,30 @@ pub enum ReadError {
     /// A line of a text file cannot be read, or can be read in two ways.
     #[error("line {line}: {cause}")]
     Line { line: usize, cause: String },
+    /// A table's first row may be a header or data. [`Reader::header`](crate::Reader::header) says.
+    #[error("line {line} counts the columns, so it may be a header or data; say which")]
+    MaybeHeader { line: usize },
+    /// A table's first column may be an index or data.
+    /// [`Reader::index_column`](crate::Reader::index_column) says.
+    #[error("the first column counts the rows, so it may be an index or data; say which")]
+    MaybeIndex,
+    /// A table of points has columns that may not be coordinates.
+    /// [`Reader::columns`](crate::Reader::columns) says.
+    #[error("the columns {others:?} may or may not be coordinates; name those that are")]
+    MaybeCoordinates { others: Vec<String> },
+    /// A table has no column of that name.
+    #[error("the table has no column named {name:?}; it has {found:?}")]
+    NoColumn { name: String, found: Vec<String> },
+    /// The rows of a labels file do not fit the images.
+    #[error("the labels do not fit the images: {cause}")]
+    Unmatched { cause: String },
 }
 
 impl ReadError {
+    pub(crate) fn line(line: usize, cause: impl Display) -> Self {
+        Self::Line { line, cause: cause.to_string() }
+    }
+
     pub(crate) fn format(format: &'static str, cause: impl Display) -> Self {
         Self::Format { format, cause: cause.to_string() }
     }

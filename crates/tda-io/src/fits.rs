@@ -7,7 +7,7 @@ use fitsio_pure::hdu::{Hdu, HduInfo};
 use ndarray::Array2;
 
 use crate::element::{Element, Kind};
-use crate::layout::count_values;
+use crate::layout::{check_claim, count_values};
 use crate::stream::Stream;
 use crate::{Frames, ReadError, Reader};
 use axes::Planes;
@@ -69,6 +69,7 @@ fn frames(mut stream: Stream, hdu: &Hdu, planes: Planes) -> Result<Frames, ReadE
 
     let frames = if let HduInfo::CompressedImage { znaxes, .. } = &hdu.info {
         let count = count_values(znaxes)?;
+        check_claim(count as u64, hdu.data_len as u64)?;
         let tiles = stream.bytes(hdu.data_len)?;
         let values = fitsio_pure::image::read_image_physical(&tiles, hdu).map_err(invalid)?;
         if values.len() != count {

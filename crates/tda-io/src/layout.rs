@@ -17,6 +17,16 @@ pub(crate) fn count_values(shape: &[usize]) -> Result<usize, ReadError> {
     }
 }
 
+/// Refuses a header that claims far more bytes than any compression could fit into its file.
+#[cfg(any(feature = "fits", feature = "hdf5", feature = "png", feature = "tiff"))]
+pub(crate) fn check_claim(needed: u64, found: u64) -> Result<(), ReadError> {
+    // Deflate's best is 1,032 to 1. Small claims are let through, since they cost little to test.
+    match needed > (1 << 26).max(found.saturating_mul(2000)) {
+        true => Err(ReadError::MissingData { needed, found }),
+        false => Ok(()),
+    }
+}
+
 /// An array as frames of rows, columns and colour channels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layout {
@@ -81,7 +91,6 @@ impl Layout {
 
 /// Picks an array from those of a file, which come with their numbers of axes: the one that the
 /// reader names, or else the only one, or else the only one with rows and columns.
-#[cfg(any(feature = "npz", feature = "hdf5", feature = "pickle"))]
 pub(crate) fn choose(arrays: &[(String, usize)], reader: &Reader) -> Result<usize, ReadError> {
     let found = || arrays.iter().take(20).map(|(name, _)| name.clone()).collect();
     if let Some(name) = &reader.dataset {

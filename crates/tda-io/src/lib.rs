@@ -21,14 +21,14 @@
 //!
 //! # Cargo features
 //!
-//! `.npy` files, text tables and eht-imaging's text images are always read.
+//! `.npy` files, text tables and eht-imaging's text images are always read. So is a `.npy` file that
+//! holds a pickled dict of arrays, and no pickled code is run.
 //!
 //! | Feature | Adds |
 //! |---|---|
 //! | `fits` | FITS images and cubes |
 //! | `hdf5` | HDF5 datasets, and ipole's images |
 //! | `npz` | NumPy's `.npz` archives |
-//! | `pickle` | `.npy` files that hold a pickled dict of arrays; no pickled code is run |
 //! | `png`, `tiff` | Camera pictures at full depth, and TIFF stacks |
 //! | `all-formats` | All of these |
 
@@ -39,14 +39,23 @@ mod error;
 #[cfg(feature = "fits")]
 mod fits;
 mod frames;
+#[cfg(feature = "hdf5")]
+mod hdf5;
+mod labels;
 mod layout;
 mod npy;
+#[cfg(feature = "png")]
+mod png;
 mod reader;
 mod sky;
 mod stream;
+mod text;
+#[cfg(feature = "tiff")]
+mod tiff;
 
 pub use error::ReadError;
 pub use frames::{Frame, Frames};
+pub use labels::{Labels, nist_roster};
 pub use layout::MAX_VALUES;
 pub use npy::{NpyWriter, write_npy};
 pub use reader::{Channel, Content, Reader, Stokes, read_distances, read_image, read_points};

@@ -3,6 +3,8 @@
 #[cfg(feature = "npz")]
 pub(crate) mod archive;
 mod header;
+mod pickle;
+mod pickled;
 mod write;
 
 use ndarray::{ArrayView4, Axis, ShapeBuilder};
@@ -22,7 +24,10 @@ fn invalid(cause: impl std::fmt::Display) -> ReadError {
 
 pub(crate) fn open(mut stream: Stream, reader: &Reader) -> Result<Frames, ReadError> {
     let header = Header::read(&mut stream)?;
-    frames(stream, &header, reader)
+    match &*header.descr {
+        "|O" => pickled::open(stream, reader),
+        _ => frames(stream, &header, reader),
+    }
 }
 
 /// The frames of the array whose bytes come next.

@@ -5,7 +5,7 @@ use std::path::Path;
 use ndarray::Array2;
 
 use crate::stream::Stream;
-use crate::{Frame, Frames, ReadError, npy};
+use crate::{Frame, Frames, ReadError, npy, text};
 
 /// What a file's numbers are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,11 +50,23 @@ pub struct Reader {
     pub(crate) stokes: Option<Stokes>,
     pub(crate) channel: Option<Channel>,
     pub(crate) stacks: bool,
+    pub(crate) header: Option<bool>,
+    pub(crate) index_column: Option<bool>,
+    pub(crate) columns: Vec<String>,
 }
 
 impl Default for Reader {
     fn default() -> Self {
-        Self { content: Content::Image, dataset: None, stokes: None, channel: None, stacks: true }
+        Self {
+            content: Content::Image,
+            dataset: None,
+            stokes: None,
+            channel: None,
+            stacks: true,
+            header: None,
+            index_column: None,
+            columns: Vec::new(),
+        }
     }
 }
 
@@ -91,6 +103,23 @@ impl Reader {
         Self { stacks, ..self }
     }
 
+    /// Whether a table's first row of numbers is a header, such as the `0,1,2` that pandas writes.
+    /// Without this, such a row is refused where it could be either.
+    pub fn header(self, header: bool) -> Self {
+        Self { header: Some(header), ..self }
+    }
+
+    /// Whether a table's first column is an index. Without this, one that counts the rows and has
+    /// no telling name is refused.
+    pub fn index_column(self, index_column: bool) -> Self {
+        Self { index_column: Some(index_column), ..self }
+    }
+
+    /// Reads only these columns of a table, each by its name or its number from 0.
+    pub fn columns(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), ..self }
+    }
+
     /// Opens a file, to read its frames one at a time.
     ///
     /// # Errors
@@ -114,8 +143,14 @@ impl Reader {
             self.unpolarised(npy::open(stream, self))
         } else if start.starts_with(b"PK\x03\x04") {
             with_feature!("npz", self.unpolarised(npy::archive::open(stream, self)))
+        } else if start.starts_with(b"\x89PNG") {
+            with_feature!("png", self.unpolarised(crate::png::open(stream, self)))
+        } else if matches!(start, [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..]) {
+            with_feature!("tiff", self.unpolarised(crate::tiff::open(stream, self)))
+        } else if is_hdf5(start) {
+            with_feature!("hdf5", crate::hdf5::open(stream, path.as_ref(), self))
         } else {
-            Err(ReadError::UnknownFormat)
+            text::open(stream, self)
         }
     }
 
@@ -141,6 +176,12 @@ impl Reader {
             Some(stokes) => frames.and(Err(ReadError::NoStokes(stokes))),
         }
     }
+}
+
+/// The signature may follow a block of the writer's own, as in MATLAB's files.
+fn is_hdf5(start: &[u8]) -> bool {
+    let is_at = |at| start.get(at..).is_some_and(|rest: &[u8]| rest.starts_with(b"\x89HDF"));
+    [0, 512, 1024, 2048, 4096].into_iter().any(is_at)
 }
 
 /// Reads one image, with its pixel scale and directions on the sky.

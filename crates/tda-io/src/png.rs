@@ -1,0 +1,35 @@
+//! PNG pictures at their full depth, top row first.
+
+use png::{BitDepth, Decoder, DecodingError, Limits, Transformations};
+
+use crate::element::{Element, Kind};
+use crate::layout::{Layout, check_claim, count_values};
+use crate::stream::Stream;
+use crate::{Frames, ReadError, Reader};
+
+fn invalid(error: DecodingError) -> ReadError {
+    match error {
+        DecodingError::IoError(error) => error.into(),
+        other => ReadError::format("PNG", other),
+    }
+}
+
+pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError> {
+    let file = stream.into_file("PNG")?;
+    let file_len = file.get_ref().metadata()?.len();
+    let mut decoder = Decoder::new_with_limits(file, Limits::default());
+    decoder.set_transformations(Transformations::EXPAND);
+    let (cols, rows) = decoder.read_header_info().map_err(invalid)?.size();
+    let (rows, cols) = (rows as usize, cols as usize);
+    count_values(&[rows, cols])?;
+
+    let mut picture = decoder.read_info().map_err(invalid)?;
+    check_claim(picture.info().raw_bytes() as u64, file_len)?;
+    let (colour, depth) = picture.output_color_type();
+    let layout = Layout { frames: 1, rows, cols, channels: colour.samples() };
+    let size = if depth == BitDepth::Sixteen { 2 } else { 1 };
+    let mut bytes = vec![0; layout.frame_len() * size];
+    picture.next_frame(&mut bytes).map_err(invalid)?;
+    let element = Element::new(Kind::Unsigned, size, true).expect("one or two bytes");
+    Ok(Frames::single(layout.frame(element.decode(&bytes), reader)?))
+}

@@ -1,0 +1,44 @@
+//! Text files: tables of numbers, triangles of distances, and eht-imaging's images.
+
+pub(crate) mod cell;
+mod columns;
+mod ehtim;
+mod grid;
+pub(crate) mod lines;
+mod triangle;
+
+use crate::stream::Stream;
+use crate::{Content, Frames, ReadError, Reader};
+use grid::Grid;
+
+const MAX_TEXT_BYTES: u64 = 1 << 31;
+
+fn invalid(cause: impl std::fmt::Display) -> ReadError {
+    ReadError::format("text", cause)
+}
+
+/// Calls `parse` with the file's text, which is UTF-8, or UTF-16 with a byte-order mark.
+pub(crate) fn with_text<T>(
+    mut stream: Stream,
+    parse: impl FnOnce(&str) -> Result<T, ReadError>,
+) -> Result<T, ReadError> {
+    if encoding_rs::UTF_8.decode(stream.peek()?).0.contains('\0') {
+        return Err(ReadError::UnknownFormat);
+    }
+    parse(&encoding_rs::UTF_8.decode(&stream.rest("the text", MAX_TEXT_BYTES)?).0)
+}
+
+pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError> {
+    with_text(stream, |text| {
+        if let Some(shape) = ehtim::shape(text).filter(|_| reader.content == Content::Image) {
+            return ehtim::image(text, shape, reader);
+        }
+        let mut grid = Grid::parse(text)?;
+        let kept = columns::choose(&mut grid, reader)?;
+        let values = match reader.content {
+            Content::Distances => triangle::distances(&grid, &kept)?,
+            Content::Image | Content::Points => grid.to_array(&kept)?,
+        };
+        reader.unpolarised(Ok(Frames::single(values)))
+    })
+}
