@@ -1,0 +1,226 @@
+//! Bright solitons, as the persistent maxima of an image.
+
+use ndarray::{Array2, ArrayBase, ArrayRef2, Data, Ix2, Zip};
+use tda_core::{Diagram, Direction, Interval, Scalar, batch};
+use tda_filtrations::Cubical;
+use tda_filtrations::smoothing::{Border, gaussian};
+
+use crate::error::{require, require_not_negative};
+use crate::fit::Pixels;
+use crate::numeric::{Axes, FWHM_PER_SIGMA, half_turn_degrees, quantile, robust_sigma, vertex};
+use crate::{Region, SolitonError};
+
+/// The least noise, as a share of the image's range, which keeps significances finite.
+const LEAST_NOISE: f64 = 1e-4;
+
+/// Finds bright solitons: self-bound lumps of atoms, alone or in a train, on an empty background.
+///
+/// They are the superlevel H0 bars of the smoothed image that outlast its noise. No cloud is
+/// fitted. For bright stripes inside a cloud, see [`Detector::antidark`](crate::Detector::antidark).
+///
+/// ```
+/// use bec_solitons::BrightDetector;
+/// use ndarray::Array2;
+///
+/// let lump = |row: f64, col: f64| (row.hypot(col) / 3.0).cosh().powi(-2);
+/// let train = Array2::from_shape_fn((40, 100), |(row, col)| {
+///     lump(row as f64 - 20.0, col as f64 - 30.0) + lump(row as f64 - 20.0, col as f64 - 60.5)
+/// });
+/// let found = BrightDetector::new().detect(&train)?.solitons;
+/// assert_eq!(found.len(), 2);
+/// assert!((found[1].col - 60.5).abs() < 0.1);
+/// # Ok::<(), bec_solitons::SolitonError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct BrightDetector {
+    smoothing: f64,
+    min_significance: f64,
+    min_contrast: f64,
+    region: Option<Region>,
+}
+
+/// What a [`BrightDetector`] found in one image.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BrightDetection {
+    /// The solitons, by rising column.
+    pub solitons: Vec<BrightSoliton>,
+    /// The superlevel H0 bars of the smoothed image, in σ of the noise above the background. They
+    /// are cut off at the background.
+    pub diagram: Diagram,
+}
+
+/// A persistent maximum. Its sizes are those of the Gaussian that has the same top, corrected for
+/// the smoothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct BrightSoliton {
+    /// The row of its top.
+    pub row: f64,
+    /// The column of its top.
+    pub col: f64,
+    /// Its height above the background, in the image's unit.
+    pub height: f64,
+    /// The full width at half height in its narrowest direction, in pixels.
+    pub width: f64,
+    /// The same in its widest direction.
+    pub length: f64,
+    /// Its narrowest direction, in degrees in [0, 180).
+    pub angle: f64,
+    /// The lifespan of its bar, in σ of the noise.
+    pub significance: f64,
+}
+
+impl Default for BrightDetector {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl BrightDetector {
+    /// Smooths with σ = 1.5 pixels, and takes maxima that last 7σ and a fifth of their height.
+    pub fn new() -> Self {
+        Self { smoothing: 1.5, min_significance: 7.0, min_contrast: 0.2, region: None }
+    }
+
+    /// The σ of the smoothing, in pixels: best at about a third of a soliton's width.
+    pub fn smoothing(self, smoothing: f64) -> Self {
+        Self { smoothing, ..self }
+    }
+
+    /// The least lifespan, in σ of the noise.
+    pub fn min_significance(self, min_significance: f64) -> Self {
+        Self { min_significance, ..self }
+    }
+
+    /// The least lifespan as a share of the height. Noise is stronger on a lump than beside it, and
+    /// this keeps it from splitting one in two.
+    pub fn min_contrast(self, min_contrast: f64) -> Self {
+        Self { min_contrast, ..self }
+    }
+
+    /// Uses only the pixels in `region`.
+    pub fn region(self, region: Region) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// The bright solitons in `image`, of which most must be background.
+    ///
+    /// # Errors
+    /// [`SolitonError::NoCloud`] for a flat image, and other variants for an image under 5 pixels
+    /// a side, or an option that does not suit it.
+    pub fn detect<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<BrightDetection, SolitonError> {
+        let is_scale = (0.5..=100.0).contains(&self.smoothing);
+        require(is_scale, "the smoothing", self.smoothing, "from 0.5 to 100 pixels")?;
+        require_not_negative("the least significance", self.min_significance)?;
+        require_not_negative("the least contrast", self.min_contrast)?;
+        self.search(&Pixels::new(image, self.region.as_ref())?)
+    }
+
+    /// The detection in each image, in order. With the `rayon` feature they run in parallel.
+    pub fn detect_each<A: Scalar, S: Data<Elem = A> + Sync>(
+        &self,
+        images: &[ArrayBase<S, Ix2>],
+    ) -> Vec<Result<BrightDetection, SolitonError>> {
+        batch::map(images, |image| self.detect(image))
+    }
+
+    fn search(&self, pixels: &Pixels) -> Result<BrightDetection, SolitonError> {
+        let (heights, noise) = self.heights(pixels)?;
+        let (mut solitons, mut bars) = (Vec::new(), Vec::new());
+        for bar in Cubical::superlevel().max_dimension(0).locate(&heights)?.bars(0)? {
+            let (top, saddle) = (bar.interval.birth, bar.interval.death.max(0.0));
+            if top <= 0.0 {
+                continue;
+            }
+            bars.push(Interval::new(top / noise, saddle / noise));
+            let significance = (top - saddle) / noise;
+            if significance >= self.min_significance && top - saddle >= self.min_contrast * top {
+                solitons.push(self.measure(
+                    pixels,
+                    &heights,
+                    bar.birth_pixel,
+                    saddle,
+                    significance,
+                ));
+            }
+        }
+        solitons.sort_by(|a, b| a.col.total_cmp(&b.col));
+        Ok(BrightDetection { solitons, diagram: Diagram::new(Direction::Falling, vec![bars])? })
+    }
+
+    /// The smoothed image above its background, and its noise.
+    fn heights(&self, pixels: &Pixels) -> Result<(Array2<f64>, f64), SolitonError> {
+        let view = pixels.view();
+        let valid = |values: &ArrayRef2<f64>| {
+            let mut kept = Vec::with_capacity(values.len());
+            Zip::from(values)
+                .and(&view)
+                .for_each(|&x, pixel| kept.extend((!pixel.is_nan()).then_some(x)));
+            kept
+        };
+        let rough_level = quantile(&mut valid(&view), 0.5).unwrap_or(0.0);
+        let filled = crate::frame::without_offset(&view, rough_level);
+        let smooth = gaussian(&filled, [self.smoothing; 2], Border::Zero)?;
+        let mut values = valid(&smooth);
+        let level = quantile(&mut values, 0.5).unwrap_or(0.0);
+        // Atoms only add to the background, so the pixels below it are noise alone.
+        let mut below = Vec::from_iter(values.iter().filter(|&&x| x <= level).map(|x| level - x));
+        Ok((smooth - level, robust_sigma(&mut below).unwrap_or(0.0).max(LEAST_NOISE)))
+    }
+
+    /// Sizes come from the patch around the top that is above both half height and the saddle.
+    fn measure(
+        &self,
+        pixels: &Pixels,
+        heights: &Array2<f64>,
+        (row, col): (usize, usize),
+        saddle: f64,
+        significance: f64,
+    ) -> BrightSoliton {
+        let top = heights[(row, col)];
+        let at = |down: isize, right: isize| {
+            heights.get((row.wrapping_add_signed(down), col.wrapping_add_signed(right))).copied()
+        };
+        let shift = |down: isize, right: isize| match (at(-down, -right), at(down, right)) {
+            (Some(before), Some(after)) => vertex(before, top, after),
+            _ => 0.0,
+        };
+        let centre = (shift(1, 0), shift(0, 1));
+
+        let level = saddle.max(0.5 * top);
+        let (mut total, mut row_row, mut row_col, mut col_col) = (0.0, 0.0, 0.0, 0.0);
+        let (mut seen, mut open) = (std::collections::HashSet::from([(0, 0)]), vec![(0, 0)]);
+        while let Some((down, right)) = open.pop() {
+            let Some(height) = at(down, right).filter(|&height| height > level) else { continue };
+            let (weight, y, x) =
+                ((height / level).ln(), down as f64 - centre.0, right as f64 - centre.1);
+            total += weight;
+            row_row += weight * y * y;
+            row_col += weight * y * x;
+            col_col += weight * x * x;
+            let neighbours =
+                [(down - 1, right), (down + 1, right), (down, right - 1), (down, right + 1)];
+            open.extend(neighbours.into_iter().filter(|&next| seen.insert(next)));
+        }
+        // The logarithm of a Gaussian is a paraboloid. Cut at a height h below its top, it has the
+        // variance σ²h/3.
+        let scale = 3.0 / (total * (top / level).ln());
+        let axes = Axes::new(scale * row_row, scale * row_col, scale * col_col);
+        let sharpen =
+            |variance: f64| (variance - self.smoothing.powi(2)).max(0.25 * variance).max(0.1);
+        let (narrow, wide) = (sharpen(axes.smaller), sharpen(axes.larger));
+        let spreading = (axes.smaller * axes.larger / (narrow * wide)).max(1.0).sqrt();
+        BrightSoliton {
+            row: pixels.origin.0 + row as f64 + centre.0,
+            col: pixels.origin.1 + col as f64 + centre.1,
+            height: pixels.unit * top * spreading,
+            width: FWHM_PER_SIGMA * narrow.sqrt(),
+            length: FWHM_PER_SIGMA * wide.sqrt(),
+            angle: half_turn_degrees(axes.angle + std::f64::consts::FRAC_PI_2),
+            significance,
+        }
+    }
+}

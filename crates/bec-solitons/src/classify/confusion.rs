@@ -1,0 +1,80 @@
+//! Counts of right and wrong verdicts, and the scores made from them.
+
+use super::{Class, Classes};
+
+/// A confusion matrix. A score with nothing to divide by is 0, as in scikit-learn.
+///
+/// ```
+/// use bec_solitons::Class::{NoSoliton, OneSoliton};
+/// use bec_solitons::{Classes, Confusion};
+///
+/// let verdicts = [(NoSoliton, NoSoliton), (OneSoliton, NoSoliton), (OneSoliton, OneSoliton)];
+/// let confusion = Confusion::new(Classes::Two, verdicts);
+/// assert_eq!((confusion.precision(OneSoliton), confusion.recall(OneSoliton)), (1.0, 0.5));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Confusion {
+    classes: Classes,
+    counts: [[usize; 3]; 3],
+}
+
+impl Confusion {
+    /// Counts pairs of a true class and a predicted one.
+    pub fn new(classes: Classes, verdicts: impl IntoIterator<Item = (Class, Class)>) -> Self {
+        let mut counts = [[0; 3]; 3];
+        for (truth, predicted) in verdicts {
+            counts[classes.merge(truth).label()][classes.merge(predicted).label()] += 1;
+        }
+        Self { classes, counts }
+    }
+
+    /// The classes of its rows and columns.
+    pub fn classes(&self) -> Classes {
+        self.classes
+    }
+
+    /// How many images of the class `truth` were given the class `predicted`.
+    pub fn count(&self, truth: Class, predicted: Class) -> usize {
+        self.counts[truth.label()][predicted.label()]
+    }
+
+    /// The share of the images given `class` that have it.
+    pub fn precision(&self, class: Class) -> f64 {
+        share(self.count(class, class), self.given(class))
+    }
+
+    /// The share of the images of `class` that were given it.
+    pub fn recall(&self, class: Class) -> f64 {
+        share(self.count(class, class), self.support(class))
+    }
+
+    /// The harmonic mean of precision and recall.
+    pub fn f1(&self, class: Class) -> f64 {
+        share(2 * self.count(class, class), self.given(class) + self.support(class))
+    }
+
+    /// The plain mean of the classes' F1 scores.
+    pub fn macro_f1(&self) -> f64 {
+        let classes = self.classes.all();
+        classes.iter().map(|&class| self.f1(class)).sum::<f64>() / classes.len() as f64
+    }
+
+    /// The share of all images that were given their class.
+    pub fn accuracy(&self) -> f64 {
+        let right = self.classes.all().iter().map(|&class| self.count(class, class)).sum();
+        share(right, self.counts.as_flattened().iter().sum())
+    }
+
+    /// How many images have `class`.
+    pub fn support(&self, class: Class) -> usize {
+        self.counts[class.label()].iter().sum()
+    }
+
+    fn given(&self, class: Class) -> usize {
+        self.counts.iter().map(|row| row[class.label()]).sum()
+    }
+}
+
+fn share(part: usize, whole: usize) -> f64 {
+    part as f64 / whole.max(1) as f64
+}

@@ -1,0 +1,72 @@
+//! What can go wrong with one image.
+
+use tda_core::DiagramError;
+use tda_filtrations::CubicalError;
+use tda_filtrations::smoothing::SmoothingError;
+use tda_summaries::SummaryError;
+
+use crate::Region;
+
+/// Why an image could not be analysed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum SolitonError {
+    /// The frame holds nothing that a Thomas-Fermi cloud describes.
+    #[error("no cloud found: {reason}")]
+    NoCloud { reason: &'static str },
+    /// An axis is too short.
+    #[error("the image has shape {shape:?}, but each axis needs at least {least} pixel(s)")]
+    TooSmall { shape: Vec<usize>, least: usize },
+    /// The region of interest is empty, or reaches past the image.
+    #[error("the region {region} is empty or not inside the image, whose shape is {shape:?}")]
+    Region { region: Region, shape: (usize, usize) },
+    /// The frames of one shot differ in shape.
+    #[error("the {frame} frame has shape {shape:?}, but the atom frame has shape {atoms:?}")]
+    FrameShape { frame: &'static str, shape: (usize, usize), atoms: (usize, usize) },
+    /// An option is out of its range.
+    #[error("{name} must be {expected}, but it is {value}")]
+    InvalidOption { name: &'static str, value: f64, expected: &'static str },
+    /// The dips features were asked of a diagram.
+    #[error("the dips features need an image; a diagram gives only the profile and loops features")]
+    NeedsImage,
+    /// A filtration refused the image.
+    #[error(transparent)]
+    Cubical(#[from] CubicalError),
+    /// A diagram lacks the dimension that the features use.
+    #[error(transparent)]
+    Diagram(#[from] DiagramError),
+    /// The image could not be smoothed.
+    #[error(transparent)]
+    Smoothing(#[from] SmoothingError),
+    /// A diagram could not be summarised.
+    #[error(transparent)]
+    Summary(#[from] SummaryError),
+}
+
+/// Refuses the option `name` unless `holds`.
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    value: f64,
+    expected: &'static str,
+) -> Result<(), SolitonError> {
+    if holds { Ok(()) } else { Err(SolitonError::InvalidOption { name, value, expected }) }
+}
+
+pub(crate) fn require_finite(name: &'static str, value: f64) -> Result<(), SolitonError> {
+    require(value.is_finite(), name, value, "a finite number")
+}
+
+pub(crate) fn require_not_negative(name: &'static str, value: f64) -> Result<(), SolitonError> {
+    require((0.0..f64::INFINITY).contains(&value), name, value, "finite and at least 0")
+}
+
+/// Refuses a shape with an axis shorter than `least`.
+pub(crate) fn require_size(shape: &[usize], least: usize) -> Result<(), SolitonError> {
+    if shape.iter().all(|&len| len >= least) {
+        Ok(())
+    } else {
+        Err(SolitonError::TooSmall { shape: shape.to_vec(), least })
+    }
+}

@@ -1,0 +1,130 @@
+//! A binned and smoothed copy of a frame, in which the cloud is plain and the solitons are not.
+
+use ndarray::{Array2, Zip};
+use tda_filtrations::smoothing::{Border, gaussian};
+
+use super::Pixels;
+use crate::numeric::{Axes, half_turn_degrees, quantile, robust_sigma};
+use crate::{Cloud, SolitonError};
+
+/// The share of the peak at which the cloud is outlined.
+const LEVEL: f64 = 0.4;
+
+/// Medians are taken on about this many cells.
+const SAMPLES: usize = 400;
+
+pub(super) struct Coarse {
+    /// NaN where most pixels are masked.
+    cells: Array2<f64>,
+    /// The side of a cell, in pixels.
+    side: usize,
+    peak: f64,
+}
+
+impl Coarse {
+    pub(super) fn new(pixels: &Pixels) -> Result<Self, SolitonError> {
+        let (rows, cols) = pixels.shape;
+        let side = (rows.min(cols) / 24).clamp(1, 4);
+        let mut sums = Array2::<f64>::zeros((rows / side, cols / side));
+        let mut counts = sums.clone();
+        let (mut column_sums, mut column_counts) = (vec![0.0; cols], vec![0.0; cols]);
+        for (cell_row, (sums, counts)) in
+            sums.rows_mut().into_iter().zip(counts.rows_mut()).enumerate()
+        {
+            column_sums.fill(0.0);
+            column_counts.fill(0.0);
+            for row in cell_row * side..(cell_row + 1) * side {
+                let columns = column_sums.iter_mut().zip(&mut column_counts);
+                for ((sum, count), &pixel) in columns.zip(pixels.row(row)) {
+                    *sum += if pixel.is_nan() { 0.0 } else { pixel };
+                    *count += if pixel.is_nan() { 0.0 } else { 1.0 };
+                }
+            }
+            for (cells, columns) in [(sums, &column_sums), (counts, &column_counts)] {
+                for (cell, columns) in cells.into_iter().zip(columns.chunks_exact(side)) {
+                    *cell = columns.iter().sum();
+                }
+            }
+        }
+        let mut cells = gaussian(&sums, [1.0; 2], Border::Reflect)?;
+        let least = 0.3 * (side * side) as f64;
+        Zip::from(&mut cells)
+            .and(&gaussian(&counts, [1.0; 2], Border::Reflect)?)
+            .for_each(|cell, &count| *cell = if count > least { *cell / count } else { f64::NAN });
+        let peak = cells.iter().fold(f64::MIN, |peak, &cell| if cell > peak { cell } else { peak });
+        Ok(Self { cells, side, peak })
+    }
+
+    /// The cloud whose contour at [`LEVEL`] has the moments of the cells above that level.
+    pub(super) fn guess(&self) -> Option<Cloud> {
+        let offset = quantile(&mut Vec::from_iter(self.sample().map(|(_, cell)| cell)), 0.2)?;
+        let peak = self.peak - offset;
+        let bright = self.cells.indexed_iter().filter(|&(_, &cell)| cell > offset + LEVEL * peak);
+        let mut places = Vec::from_iter(bright.map(|(cell, _)| self.place(cell)));
+        let mut cloud = self.outlined_by(&places, peak, offset)?;
+        // Specks of noise far from the cloud swell its moments.
+        for _ in 0..4 {
+            let (outline, count) = (cloud.outline(), places.len());
+            places.retain(|(row, col)| outline.inside(row - cloud.row, col - cloud.col) > 0.0);
+            if places.len() == count {
+                break;
+            }
+            cloud = self.outlined_by(&places, peak, offset)?;
+        }
+        Some(cloud)
+    }
+
+    /// The height of the brightest cell, in units of the scatter of the cells about `cloud`.
+    pub(super) fn contrast(&self, cloud: &Cloud) -> f64 {
+        let outline = cloud.outline();
+        let misses = self.sample().map(|(place, cell)| cell - cloud.density_in(&outline, place));
+        let mut misses = Vec::from_iter(misses);
+        // Measured from the median, which a given offset can move from 0.
+        let shift = quantile(&mut misses, 0.5).unwrap_or(0.0);
+        misses.iter_mut().for_each(|miss| *miss = (*miss - shift).abs());
+        (self.peak - cloud.offset - shift) / robust_sigma(&mut misses).unwrap_or(f64::NAN)
+    }
+
+    fn outlined_by(&self, places: &[(f64, f64)], peak: f64, offset: f64) -> Option<Cloud> {
+        let mean = |term: &dyn Fn(f64, f64) -> f64| {
+            places.iter().map(|&(row, col)| term(row, col)).sum::<f64>() / places.len() as f64
+        };
+        let (row, col) = (mean(&|row, _| row), mean(&|_, col| col));
+        let axes = Axes::new(
+            mean(&|r, _| (r - row) * (r - row)),
+            mean(&|r, c| (r - row) * (c - col)),
+            mean(&|_, c| (c - col) * (c - col)),
+        );
+        // A filled ellipse has the variance of a quarter of its radius squared.
+        let within_cell = (self.side * self.side) as f64 / 12.0;
+        let contour = 1.0 - LEVEL.powf(2.0 / 3.0);
+        let radius = |variance: f64| 2.0 * ((variance + within_cell) / contour).sqrt();
+        let (long_radius, short_radius) = (radius(axes.larger), radius(axes.smaller));
+        let angle = half_turn_degrees(axes.angle);
+        (!places.is_empty()).then_some(Cloud {
+            row,
+            col,
+            long_radius,
+            short_radius,
+            angle,
+            peak,
+            offset,
+        })
+    }
+
+    /// The places and values of an even grid of the cells that are not masked.
+    fn sample(&self) -> impl Iterator<Item = ((f64, f64), f64)> {
+        let step = (self.cells.len() / SAMPLES).isqrt() + 1;
+        let (rows, cols) = self.cells.dim();
+        let grid = (0..rows)
+            .step_by(step)
+            .flat_map(move |row| (0..cols).step_by(step).map(move |col| (row, col)));
+        grid.map(|cell| (self.place(cell), self.cells[cell])).filter(|(_, cell)| !cell.is_nan())
+    }
+
+    /// The middle of a cell, in pixels.
+    fn place(&self, (row, col): (usize, usize)) -> (f64, f64) {
+        let middle = |cell: usize| (cell * self.side) as f64 + 0.5 * (self.side - 1) as f64;
+        (middle(row), middle(col))
+    }
+}

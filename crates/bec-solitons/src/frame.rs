@@ -1,0 +1,159 @@
+//! From camera frames to images that can be analysed.
+
+use std::fmt;
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayRef2, ArrayView2, Zip, s};
+use rand::Rng;
+use tda_core::Scalar;
+
+use crate::SolitonError;
+use crate::error::require_finite;
+use crate::numeric::stream;
+
+/// A region of interest. Results keep the coordinates of the whole image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Region {
+    /// The rows that are used.
+    pub rows: Range<usize>,
+    /// The columns that are used.
+    pub cols: Range<usize>,
+}
+
+impl fmt::Display for Region {
+    /// As NumPy writes a slice: `10:90,20:180`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{},{}:{}", self.rows.start, self.rows.end, self.cols.start, self.cols.end)
+    }
+}
+
+/// The part of `image` in `region`, if there is one, and the place of its first pixel.
+pub(crate) fn view<'a, A>(
+    image: &'a ArrayRef2<A>,
+    region: Option<&Region>,
+) -> Result<(ArrayView2<'a, A>, (f64, f64)), SolitonError> {
+    let Some(region @ Region { rows, cols }) = region else {
+        return Ok((image.view(), (0.0, 0.0)));
+    };
+    if rows.is_empty() || cols.is_empty() || rows.end > image.nrows() || cols.end > image.ncols() {
+        return Err(SolitonError::Region { region: region.clone(), shape: image.dim() });
+    }
+    Ok((image.slice(s![rows.clone(), cols.clone()]), (rows.start as f64, cols.start as f64)))
+}
+
+/// The optical density of an absorption image, −ln((atoms − dark)/(probe − dark)).
+///
+/// A pixel that is no brighter than the dark frame, in either exposure, says nothing about the
+/// atoms. It is NaN, which masks it.
+///
+/// ```
+/// use bec_solitons::frame::optical_density;
+/// use ndarray::array;
+///
+/// let density = optical_density(&array![[60_u16, 5]], &array![[110, 110]], &array![[10, 10]])?;
+/// assert_eq!(density[(0, 0)], 2f64.ln());
+/// assert!(density[(0, 1)].is_nan());
+/// # Ok::<(), bec_solitons::SolitonError>(())
+/// ```
+///
+/// # Errors
+/// [`SolitonError::FrameShape`].
+pub fn optical_density<A: Scalar>(
+    atoms: &ArrayRef2<A>,
+    probe: &ArrayRef2<A>,
+    dark: &ArrayRef2<A>,
+) -> Result<Array2<f64>, SolitonError> {
+    for (frame, shape) in [("probe", probe.dim()), ("dark", dark.dim())] {
+        if shape != atoms.dim() {
+            return Err(SolitonError::FrameShape { frame, shape, atoms: atoms.dim() });
+        }
+    }
+    Ok(Zip::from(atoms).and(probe).and(dark).map_collect(|atoms, probe, dark| {
+        let (passed, sent) = (atoms.as_() - dark.as_(), probe.as_() - dark.as_());
+        if passed > 0.0 && sent > 0.0 { (sent / passed).ln() } else { f64::NAN }
+    }))
+}
+
+/// The paper's normalisation: `image` less `offset`, over its largest pixel. Masked pixels become
+/// 0, the background. A fitted [`Cloud`](crate::Cloud) gives the offset where it is not known.
+///
+/// ```
+/// use ndarray::array;
+///
+/// let image = array![[0.25, 0.75], [1.25, f64::NAN]];
+/// assert_eq!(bec_solitons::frame::normalise(&image, 0.25)?, array![[0.0, 0.5], [1.0, 0.0]]);
+/// # Ok::<(), bec_solitons::SolitonError>(())
+/// ```
+///
+/// # Errors
+/// [`SolitonError::NoCloud`] if no pixel is above the offset.
+pub fn normalise<A: Scalar>(
+    image: &ArrayRef2<A>,
+    offset: f64,
+) -> Result<Array2<f64>, SolitonError> {
+    require_finite("the offset", offset)?;
+    let shifted = without_offset(image, offset);
+    let peak = positive_peak(shifted.iter().copied().fold(0.0, f64::max))?;
+    Ok(shifted / peak)
+}
+
+/// `image` less `offset`, with masked pixels at 0.
+pub(crate) fn without_offset<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Array2<f64> {
+    image.map(|pixel| pixel.as_() - offset).mapv_into(|x| if x.is_finite() { x } else { 0.0 })
+}
+
+pub(crate) fn positive_peak(peak: f64) -> Result<f64, SolitonError> {
+    if peak > 0.0 {
+        Ok(peak)
+    } else {
+        Err(SolitonError::NoCloud { reason: "nothing is above the offset" })
+    }
+}
+
+/// `image` turned about its middle by `angle` degrees, with bilinear interpolation.
+///
+/// The result is large enough to hold all of it, and its corners are NaN.
+pub fn rotate<A: Scalar>(image: &ArrayRef2<A>, angle: f64) -> Array2<f64> {
+    let (rows, cols) = (image.nrows() as f64, image.ncols() as f64);
+    let (sin, cos) = angle.to_radians().sin_cos();
+    let extent =
+        |along: f64, across: f64| (along * cos.abs() + across * sin.abs()).round() as usize;
+    let middle = (0.5 * (rows - 1.0), 0.5 * (cols - 1.0));
+    resample(image, (extent(rows, cols), extent(cols, rows)), middle, -angle)
+}
+
+/// The angle in [0, 360) by which the rotation test turns image number `index` under `seed`.
+pub fn random_angle(seed: u64, index: usize) -> f64 {
+    // The complement keeps these angles apart from a simulator's with the same seed.
+    stream(!seed, index).random_range(0.0..360.0)
+}
+
+/// An image whose middle is at `centre` of `image`, and whose rows run in the direction `angle`.
+pub(crate) fn resample<A: Scalar>(
+    image: &ArrayRef2<A>,
+    shape: (usize, usize),
+    centre: (f64, f64),
+    angle: f64,
+) -> Array2<f64> {
+    let (sin, cos) = angle.to_radians().sin_cos();
+    // The two pixels around a place on one axis, and the share of the second.
+    let around = |place: f64, len: usize| {
+        (len > 0 && place >= -0.5 && place <= len as f64 - 0.5).then(|| {
+            let place = place.clamp(0.0, len as f64 - 1.0);
+            (place as usize, (place as usize + 1).min(len - 1), place - (place as usize) as f64)
+        })
+    };
+    let blend = |a: f64, b: f64, share: f64| if share > 0.0 { a + (b - a) * share } else { a };
+    Array2::from_shape_fn(shape, |(row, col)| {
+        let across = row as f64 - 0.5 * (shape.0 as f64 - 1.0);
+        let along = col as f64 - 0.5 * (shape.1 as f64 - 1.0);
+        let rows = around(centre.0 + along * sin + across * cos, image.nrows());
+        let cols = around(centre.1 + along * cos - across * sin, image.ncols());
+        let Some(((top, bottom, down), (left, right, aside))) = rows.zip(cols) else {
+            return f64::NAN;
+        };
+        let on_row = |row| blend(image[(row, left)].as_(), image[(row, right)].as_(), aside);
+        blend(on_row(top), on_row(bottom), down)
+    })
+}

@@ -1,0 +1,62 @@
+//! Small numerical helpers.
+
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
+
+/// The full width at half maximum of a Gaussian, over its σ.
+pub(crate) const FWHM_PER_SIGMA: f64 = 2.354_820_045_030_949;
+
+/// The value that a `share` of `values` lie below. Reorders them.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+    let rank = ((values.len() as f64 * share) as usize).min(values.len().checked_sub(1)?);
+    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
+}
+
+/// The σ of normal noise, from the sizes of its samples, unmoved by outliers. Reorders them.
+pub(crate) fn robust_sigma(sizes: &mut [f64]) -> Option<f64> {
+    quantile(sizes, 0.5).map(|median| 1.4826 * median)
+}
+
+/// Where the parabola through three samples at −1, 0 and 1 turns, kept within that range.
+pub(crate) fn vertex(before: f64, at: f64, after: f64) -> f64 {
+    let shift = 0.5 * (before - after) / (before - 2.0 * at + after);
+    if shift.is_finite() { shift.clamp(-1.0, 1.0) } else { 0.0 }
+}
+
+/// `line` at a fractional index, by linear interpolation; 0 beyond its ends.
+#[inline]
+pub(crate) fn interpolate(line: &[f64], place: f64) -> f64 {
+    let index = place as usize;
+    match line.get(index..index.saturating_add(2)) {
+        Some(&[left, right]) if place >= 0.0 => left + (right - left) * (place - index as f64),
+        _ => 0.0,
+    }
+}
+
+/// An undirected angle in radians, as degrees in [0, 180).
+pub(crate) fn half_turn_degrees(radians: f64) -> f64 {
+    // A tiny negative angle rounds up to 180 itself.
+    radians.to_degrees().rem_euclid(180.0) % 180.0 + 0.0
+}
+
+/// The principal axes of a symmetric 2×2 matrix over `(row, col)`.
+pub(crate) struct Axes {
+    pub(crate) larger: f64,
+    pub(crate) smaller: f64,
+    /// The direction of the larger eigenvalue, in radians.
+    pub(crate) angle: f64,
+}
+
+impl Axes {
+    pub(crate) fn new(row_row: f64, row_col: f64, col_col: f64) -> Self {
+        let (mean, half_gap) = (0.5 * (col_col + row_row), 0.5 * (col_col - row_row));
+        let spread = half_gap.hypot(row_col);
+        Self { larger: mean + spread, smaller: mean - spread, angle: 0.5 * row_col.atan2(half_gap) }
+    }
+}
+
+/// The random numbers of item `index` under `seed`, which no other item affects.
+pub(crate) fn stream(seed: u64, index: usize) -> Pcg64 {
+    use rand::RngCore;
+    Pcg64::seed_from_u64(Pcg64::seed_from_u64(seed).next_u64().wrapping_add(index as u64))
+}
