@@ -42,6 +42,7 @@ pub struct Sky {
     scale: Option<(f64, f64)>,
     north_first: bool,
     west_first: bool,
+    rotation: f64,
 }
 
 impl Sky {
@@ -65,6 +66,11 @@ impl Sky {
         Self { west_first, ..self }
     }
 
+    /// The degrees by which the axes are turned, which are added to every position angle.
+    pub fn rotation(self, degrees: f64) -> Self {
+        Self { rotation: degrees, ..self }
+    }
+
     /// The unit of lengths on this sky.
     pub fn unit(&self) -> Unit {
         if self.scale.is_some() { Unit::Microarcsecond } else { Unit::Pixel }
@@ -75,7 +81,8 @@ impl Sky {
         self.scale.unwrap_or((1.0, 1.0))
     }
 
-    /// A step of `(rows, cols)` pixels as `(north, east)`, in [`unit`](Self::unit)s.
+    /// A step of `(rows, cols)` pixels as `(north, east)`, in [`unit`](Self::unit)s and before any
+    /// [`rotation`](Self::rotation).
     pub fn offset(&self, (rows, cols): (f64, f64)) -> (f64, f64) {
         let (height, width) = self.pixel_size();
         let north = if self.north_first { -rows } else { rows };
@@ -86,11 +93,12 @@ impl Sky {
     /// The direction of a step of `(rows, cols)` pixels, in degrees east of north, in [0, 360).
     pub fn position_angle(&self, step: (f64, f64)) -> f64 {
         let (north, east) = self.offset(step);
-        (east.atan2(north).to_degrees() + 360.0) % 360.0
+        (east.atan2(north).to_degrees() + self.rotation + 720.0) % 360.0
     }
 
     pub(crate) fn check(&self) -> Result<(), RingError> {
         let (height, width) = self.pixel_size();
+        check_range("the rotation of the axes", self.rotation, -360.0..=360.0)?;
         check_positive("a pixel's width", width)?;
         check_positive("a pixel's height", height)?;
         check_range("a pixel's width over its height", width / height, 0.01..=100.0).map(drop)

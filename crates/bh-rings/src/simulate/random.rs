@@ -123,16 +123,23 @@ impl Simulator {
         Self { max_noise: sigma, ..self }
     }
 
+    /// Checks the options alone, as before a long batch.
+    ///
+    /// # Errors
+    /// A [`RingError`] that names an option out of range.
+    pub fn check(&self) -> Result<(), RingError> {
+        let (least, most) = (*self.size.start() as f64, *self.size.end() as f64);
+        check_range("the size", least, 48.0..=MAX_SIDE as f64)?;
+        check_range("the largest size", most, least..=MAX_SIDE as f64)?;
+        check_range("the noise", self.max_noise, 0.0..=100.0).map(drop)
+    }
+
     /// The image of this `kind` that `seed` gives.
     ///
     /// # Errors
     /// A [`RingError`] that names an option out of range.
     pub fn simulate(&self, kind: Kind, seed: u64) -> Result<Simulated, RingError> {
-        let (least, most) = (*self.size.start() as f64, *self.size.end() as f64);
-        check_range("the size", least, 48.0..=MAX_SIDE as f64)?;
-        check_range("the largest size", most, least..=MAX_SIDE as f64)?;
-        check_range("the noise", self.max_noise, 0.0..=100.0)?;
-
+        self.check()?;
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let size = random.random_range(self.size.clone());
         let side = size as f64;

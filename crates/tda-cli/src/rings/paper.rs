@@ -1,0 +1,125 @@
+//! `--method paper`: its options.
+
+mod record;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use bh_rings::paper::{GridScan, Length, Strictness};
+use clap::{Args, ValueEnum};
+use tda_io::Content;
+
+use super::{Given, RingsArgs};
+use crate::Common;
+use crate::output::Format;
+use record::{COLUMNS, ScanRecord};
+
+#[derive(Args, Default, PartialEq)]
+#[command(next_help_heading = "With --method paper")]
+pub(super) struct PaperArgs {
+    /// Start from the settings of the EHT's surveys of its 2018 M87* images
+    #[arg(long, value_name = "STRICTNESS", ignore_case = true)]
+    survey_2018: Option<Preset>,
+    /// The cells along the longer side of the field [default: 16]
+    #[arg(long, value_name = "CELLS")]
+    grid: Option<usize>,
+    /// The shares of the flux to cut away, in rising order [default: 0.1,0.2,…,0.9]
+    #[arg(long, value_name = "T,...", value_delimiter = ',')]
+    thresholds: Option<Vec<f64>>,
+    /// The cutoff L, which a hole's lifespan must be above [default: 0.5]
+    #[arg(long, value_name = "CELLS")]
+    min_lifespan: Option<f64>,
+    /// The widest gap in a ring; a hole that is born later is a crescent's [default: no limit]
+    #[arg(long, value_name = "CELLS")]
+    max_birth: Option<f64>,
+    /// Ignore holes that die sooner, in cells, or in µas as in 25uas
+    #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
+    min_death: Option<Length>,
+    /// Ignore holes that die later
+    #[arg(long, value_name = "LENGTH", value_parser = parse_length)]
+    max_death: Option<Length>,
+    /// Leave lower thresholds out of the verdict [default: 0]
+    #[arg(long, value_name = "T")]
+    min_threshold: Option<f64>,
+    /// How many thresholds in a row must have a hole [default: 1]
+    #[arg(long, value_name = "N")]
+    min_run: Option<usize>,
+    /// A ring with a hole above this threshold is strong [default: 0.75]
+    #[arg(long, value_name = "T")]
+    strong_above: Option<f64>,
+    /// The most pieces and holes of a clean image, at the lowest threshold [default: 3,2]
+    #[arg(long, value_name = "PIECES,HOLES", value_parser = parse_counts)]
+    clean_up_to: Option<(usize, usize)>,
+    /// Bisect for the thresholds at which the Betti numbers change, to this tolerance
+    #[arg(long, value_name = "TOLERANCE", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "0.001")]
+    bisect: Option<f64>,
+    /// Add the L-T phase diagram at these cutoffs to JSON output
+    #[arg(long, value_name = "L,...", value_delimiter = ',')]
+    phase_diagram: Option<Vec<f64>>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Preset {
+    /// A hole from T = 0.1 up
+    Permissive,
+    /// From T = 0.2
+    Moderate,
+    /// From T = 0.3
+    Strict,
+}
+
+fn parse_length(text: &str) -> Result<Length, &'static str> {
+    let text = text.trim().to_lowercase();
+    let length = match ["uas", "µas", "μas"].iter().find_map(|unit| text.strip_suffix(unit)) {
+        Some(number) => number.trim().parse().map(Length::Microarcseconds),
+        None => text.parse().map(Length::Cells),
+    };
+    length.map_err(|_| "give a number of cells, such as 3.5, or of µas, such as 25uas")
+}
+
+fn parse_counts(text: &str) -> Result<(usize, usize), &'static str> {
+    let counts = |(a, b): (&str, &str)| Some((a.trim().parse().ok()?, b.trim().parse().ok()?));
+    text.split_once(',').and_then(counts).ok_or("give two whole numbers, such as 3,2")
+}
+
+impl PaperArgs {
+    fn grid_scan(&self) -> GridScan {
+        let start = match self.survey_2018 {
+            None => GridScan::new(),
+            Some(Preset::Permissive) => GridScan::survey_2018(Strictness::Permissive),
+            Some(Preset::Moderate) => GridScan::survey_2018(Strictness::Moderate),
+            Some(Preset::Strict) => GridScan::survey_2018(Strictness::Strict),
+        };
+        start
+            .given(self.grid, GridScan::grid)
+            .given(self.thresholds.clone(), GridScan::thresholds)
+            .given(self.min_lifespan, GridScan::min_lifespan)
+            .given(self.max_birth, GridScan::max_birth)
+            .given(self.min_death, GridScan::min_death)
+            .given(self.max_death, GridScan::max_death)
+            .given(self.min_threshold, GridScan::min_threshold)
+            .given(self.min_run, GridScan::min_run)
+            .given(self.strong_above, GridScan::strong_above)
+            .given(self.clean_up_to, |scan, (pieces, holes)| scan.clean_up_to(pieces, holes))
+            .given(self.bisect, GridScan::bisection)
+    }
+}
+
+pub(super) fn run(args: &RingsArgs, common: &Common) -> Result<ExitCode> {
+    let method = (args.paper.grid_scan())
+        .sky(args.sky(tda_io::Sky::default()))
+        .given(args.field_of_view, GridScan::field_of_view)
+        .given(args.beam, GridScan::beam);
+    method.check()?;
+    let cutoffs = args.paper.phase_diagram.as_deref();
+    let is_json = args.survey.out.chosen_format(common) == Format::Json;
+    ensure!(is_json || cutoffs.is_none(), "--phase-diagram needs --format json");
+
+    args.survey.start(common, Content::Image, &COLUMNS).run(|_input, frame| {
+        let method = method.clone().sky(args.sky(frame.sky));
+        let scan = method.scan(&frame.values)?;
+        let phases = cutoffs.map(|cutoffs| method.phase_diagram(&frame.values, cutoffs));
+        Ok(ScanRecord::new(scan, phases.transpose()?))
+    })
+}
