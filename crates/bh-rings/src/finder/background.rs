@@ -44,7 +44,8 @@ impl Background {
         if peaks.len() <= MIN_NOISE_PEAKS {
             return None;
         }
-        let typical = median(frame.values().iter().copied().filter(|&pixel| pixel != 0.0))?;
+        let non_zero = frame.values().iter().copied().filter(|&pixel| pixel != 0.0);
+        let typical = median(non_zero.clone())?;
         // A bump on a bright ridge stands on far more than its own height.
         let on_sky = |bar: &&Interval| bar.is_finite() && bar.death - typical <= bar.lifespan();
         let peaks = Vec::from_iter(peaks.iter().filter(on_sky));
@@ -54,7 +55,9 @@ impl Background {
         let noise = median(peaks.iter().map(|bar| bar.lifespan()))? / PROMINENCE;
         // Peaks of noise merge about half a standard deviation above its mean.
         let level = median(peaks.iter().map(|bar| bar.death))? - 0.5 * noise;
-        Some(Self { level: level.max(0.0), noise })
+        // Bumps on a halo merge far above the darkest pixels, which the sky cannot.
+        let darkest = non_zero.fold(f64::INFINITY, f64::min);
+        Some(Self { level: level.min(darkest + 4.0 * noise).max(0.0), noise })
     }
 
     /// The brightness `sigmas` standard deviations above the sky.

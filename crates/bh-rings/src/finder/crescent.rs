@@ -4,7 +4,7 @@
 //! wider than the √3·R at which a circle's hole dies. So the centre comes from a circle fitted to
 //! the bright pixels, and rays from there find how much of that circle is lit.
 
-use super::background::median;
+use super::background::{Background, median};
 use super::circle::{Circle, Point};
 use super::holes::Basin;
 use super::rays::{Crest, DIRECTIONS, RAYS, Rays};
@@ -46,7 +46,8 @@ fn follow(rays: &Rays, mut circle: Circle) -> Option<Ridge> {
     }
     let typical = median(ridge.crests.iter().map(|crest| crest.brightness))?;
     let centre = rays.disk_mean(ridge.centre, 0.25 * ridge.radius);
-    let is_dark = centre <= DARK * typical && typical - centre >= 5.0 * rays.background.noise;
+    let Background { level, noise } = rays.background;
+    let is_dark = centre - level <= DARK * (typical - level) && typical - centre >= 5.0 * noise;
     (is_dark && ridge.is_round()).then_some(ridge)
 }
 
@@ -59,7 +60,7 @@ fn lit_arc(rays: &Rays, Circle { centre, radius }: Circle) -> Option<Ridge> {
     let span = [0.25 * radius, 1.75 * radius + 1.0];
     let crests = DIRECTIONS.map(|direction| rays.crest(centre, direction, span, f64::INFINITY));
     let brightest = crests.iter().flatten().map(|crest| crest.brightness).reduce(f64::max)?;
-    let floor = rays.disk_mean(centre, 0.25 * radius).max(0.0);
+    let floor = rays.disk_mean(centre, 0.25 * radius).max(rays.background.level);
     let least = floor + f64::max(FAINTEST * (brightest - floor), 3.0 * rays.background.noise);
 
     let is_lit = |crest: &Option<Crest>| crest.is_some_and(|crest| crest.brightness > least);

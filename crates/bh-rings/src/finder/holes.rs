@@ -8,8 +8,11 @@ use super::circle::Point;
 use crate::Frame;
 use crate::frame::larger;
 
-/// Only this many of the longest bars are flooded, which keeps the cost linear in the pixels.
-const MAX_CANDIDATES: usize = 24;
+/// The most holes that are looked at as rings.
+const MAX_BASINS: usize = 8;
+
+/// Holes within holes are flooded again, so floods stop at this many times the image's area.
+const MAX_FLOODS: usize = 32;
 
 /// A dark region that brighter pixels enclose: an H1 bar of the image's superlevel diagram.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +36,8 @@ pub struct Hole {
 pub(super) struct Basin {
     pub(super) rim: f64,
     floor: f64,
+    /// The flux that would fill it.
+    missing: f64,
     pub(super) fill: f64,
     pub(super) significance: f64,
     /// The middle of its pixels.
@@ -56,14 +61,24 @@ pub(super) fn basins(
         |bar: &LocatedBar| bar.interval.birth - larger(bar.interval.death, background.level);
     let mut bars = Vec::from_iter(bars.filter(|bar| depth(bar) > 1.5 * background.noise));
     bars.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
-    bars.truncate(MAX_CANDIDATES);
     if bars.is_empty() {
         return Vec::new();
     }
+    // The longest bar is not always the ring's, so every one is flooded.
     let mut flooder = Flooder::new(frame, background);
-    let flood = |bar: &LocatedBar| flooder.flood(bar.death_pixel?, bar.birth_pixel);
-    let mut basins = Vec::from_iter(bars.iter().filter_map(flood));
-    basins.sort_by(|a, b| b.fill.total_cmp(&a.fill));
+    let mut budget = MAX_FLOODS * frame.pixels.len();
+    let mut basins: Vec<Basin> = Vec::new();
+    for bar in bars {
+        let Some(floor) = bar.death_pixel else { continue };
+        let missing = flooder.flood(floor, bar.interval.birth);
+        let place = basins.partition_point(|basin| basin.missing >= missing);
+        if place < MAX_BASINS {
+            basins.insert(place, flooder.basin(missing, floor, bar.birth_pixel));
+            basins.truncate(MAX_BASINS);
+        }
+        let Some(rest) = budget.checked_sub(flooder.places.len()) else { break };
+        budget = rest;
+    }
     basins
 }
 
@@ -85,10 +100,10 @@ impl<'a> Flooder<'a> {
         Self { frame, background, source_flux, seen, places: Vec::new() }
     }
 
-    /// The pixels below `saddle` that `start` reaches by rows and columns, if they are enclosed.
-    fn flood(&mut self, start: (usize, usize), saddle: (usize, usize)) -> Option<Basin> {
-        let (pixels, (rows, cols)) = (self.frame.values(), self.frame.pixels.dim());
-        let rim = self.frame.pixels[saddle];
+    /// Collects the pixels below `rim` that `start` reaches by rows and columns, and gives the flux
+    /// that would fill them. The pixels of a bar do not reach the image's edge.
+    fn flood(&mut self, start: (usize, usize), rim: f64) -> f64 {
+        let (pixels, cols) = (self.frame.values(), self.frame.pixels.ncols());
         for (row, col) in self.places.drain(..) {
             self.seen[row * cols + col] = false;
         }
@@ -96,9 +111,6 @@ impl<'a> Flooder<'a> {
         self.seen[start.0 * cols + start.1] = true;
         let (mut done, mut missing) = (0, 0.0);
         while let Some(&(row, col)) = self.places.get(done) {
-            if row == 0 || col == 0 || row == rows - 1 || col == cols - 1 {
-                return None;
-            }
             done += 1;
             missing += rim - larger(pixels[row * cols + col], self.background.level);
             for next in [(row - 1, col), (row, col - 1), (row, col + 1), (row + 1, col)] {
@@ -108,15 +120,20 @@ impl<'a> Flooder<'a> {
                 }
             }
         }
+        missing
+    }
 
+    /// The last flood, which began at `floor` and closed at `saddle`.
+    fn basin(&self, missing: f64, floor: (usize, usize), saddle: (usize, usize)) -> Basin {
         let area = self.places.len() as f64;
         let points = self.places.iter().map(|&place| Point::of_pixel(self.frame, place));
         let centre = points.clone().fold(Point::default(), |sum, point| sum + point) * (1.0 / area);
         let spread = points.map(|point| (point - centre).norm_squared()).sum::<f64>() / area;
-        let (corner, inside) = self.bounding_box(start);
-        Some(Basin {
-            rim,
-            floor: self.frame.pixels[start],
+        let (corner, inside) = self.bounding_box(floor);
+        Basin {
+            rim: self.frame.pixels[saddle],
+            floor: self.frame.pixels[floor],
+            missing,
             fill: if self.source_flux > 0.0 { missing / self.source_flux } else { 0.0 },
             significance: missing / area / self.background.noise,
             centre,
@@ -125,7 +142,7 @@ impl<'a> Flooder<'a> {
             saddle: Point::of_pixel(self.frame, saddle),
             inside,
             corner,
-        })
+        }
     }
 
     fn bounding_box(&self, start: (usize, usize)) -> ((usize, usize), Array2<bool>) {

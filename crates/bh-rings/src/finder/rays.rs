@@ -50,7 +50,7 @@ impl<'a> Rays<'a> {
         (point.y * self.per_length.y, point.x * self.per_length.x)
     }
 
-    /// The brightness above the sky, by Catmull-Rom interpolation: a linear one would put every
+    /// The brightness, by Catmull-Rom interpolation: a linear one would put every
     /// crest on a pixel's edge. Beyond the image is empty sky.
     #[inline]
     pub(super) fn at(&self, point: Point) -> f64 {
@@ -58,7 +58,7 @@ impl<'a> Rays<'a> {
         // Counted from one pixel before the image, so that casts round down.
         let (row, col) = (row + 1.0, col + 1.0);
         if !(row >= 0.5 && col >= 0.5 && row <= rows as f64 + 0.5 && col <= cols as f64 + 0.5) {
-            return 0.0;
+            return self.background.level;
         }
         let (next_row, next_col) = (row as u32, col as u32);
         let down = catmull_rom(row - f64::from(next_row));
@@ -83,7 +83,7 @@ impl<'a> Rays<'a> {
             }
         }
         let [a, b, c, d] = std::array::from_fn(|tap| sums[tap] * across[tap]);
-        (a + c) + (b + d) - self.background.level
+        (a + c) + (b + d)
     }
 
     /// The brightest point from `start` to `end` along a ray, unless it is at either end.
@@ -106,7 +106,11 @@ impl<'a> Rays<'a> {
             if brightness > peak {
                 (best, peak) = (sample, brightness);
             } else if peak >= ridge
-                && brightness < f64::min(0.5 * ridge, peak - 4.0 * self.background.noise)
+                && brightness
+                    < f64::min(
+                        0.5 * (ridge + self.background.level),
+                        peak - 4.0 * self.background.noise,
+                    )
             {
                 break;
             }

@@ -74,7 +74,6 @@ pub(super) fn around(rays: &Rays, basin: &Basin) -> Option<Ridge> {
 }
 
 fn trace(rays: &Rays, basin: &Basin, centre: Point) -> Option<Ridge> {
-    let rim = basin.rim - rays.background.level;
     // A moat between two rings may close on the inner one, which is then the ridge that it marks.
     let closes_inside = !basin.holds(rays.place(basin.centre))
         && (basin.saddle - basin.centre).norm() < 0.7 * basin.radius;
@@ -88,7 +87,7 @@ fn trace(rays: &Rays, basin: &Basin, centre: Point) -> Option<Ridge> {
             let shore = radii.rev().find(|&radius| holds(radius))?;
             [f64::max(shore - STEP, 0.0), f64::max(REACH * basin.radius, shore + 4.0)]
         };
-        rays.crest(centre, direction, span, rim)
+        rays.crest(centre, direction, span, basin.rim)
     };
     let crests = Vec::from_iter(DIRECTIONS.iter().filter_map(crest));
     Ridge::new(centre, crests).filter(|ridge| ridge.arc() >= 180.0)
