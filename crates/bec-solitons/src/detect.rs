@@ -2,10 +2,11 @@
 //!
 //! 1. The fitted cloud is subtracted, and what is left shows the stripes' [`direction`].
 //! 2. It is summed along the stripes, in a few [`bands`] that lie side by side.
-//! 3. The bands add up to a profile, which a [`scan`] rids of its slow trend and divides by its
+//! 3. The bands add up to a profile, which a [`scan`] rids of broad structure and divides by its
 //!    noise. The sublevel H0 bars of that profile are the dips.
-//! 4. A dip that lasts and is deep is a soliton. The bands give its own tilt, along which it is
-//!    [`measure`]d.
+//! 4. A dip that lasts, and lies well below the smooth cloud, is a soliton. The gap between the
+//!    bright shoulders of two solitons lasts too, but lacks no atoms.
+//! 5. The bands give each soliton's own tilt, along which it is [`measure`]d.
 //!
 //! Steps 1 to 3 run for the cloud's long axis and for the stripes' direction, at each scale, and
 //! the view with the strongest dips is kept.
@@ -30,8 +31,9 @@ const SMOOTHING_PER_WIDTH: f64 = 1.0 / 3.0;
 /// The coarsest smoothing that is tried, as a share of the cloud's long radius.
 const SMOOTHING_PER_RADIUS: f64 = 1.0 / 40.0;
 
-/// A dip is apart from its neighbours if its bar lasts this share of the significance threshold.
-const LIFESPAN_SHARE: f64 = 0.7;
+/// A soliton's bar lasts at least this share of the significance threshold, and is born at least
+/// half of that below zero.
+const LIFESPAN_SHARE: f64 = 0.9;
 
 /// Finds dark solitons, with no training, in a cloud of any position, size and direction.
 ///
@@ -106,10 +108,11 @@ pub struct Profile {
     pub density: Vec<f64>,
     /// The density with no solitons, in the same unit.
     pub background: Vec<f64>,
-    /// `density − background` in σ of the noise. For antidark solitons its sign is turned.
+    /// The density less all that is much wider than a soliton, in σ of the noise. For antidark
+    /// solitons its sign is turned.
     pub score: Vec<f64>,
     /// The dips: the finite sublevel H0 bars of `score`, with both its ends taken as older than any
-    /// dip. A soliton's bar is born at minus its significance.
+    /// dip.
     pub diagram: Diagram,
 }
 
@@ -120,10 +123,10 @@ impl Default for Detector {
 }
 
 impl Detector {
-    /// Takes dips of at least 5σ and 5% of the local density, of any width.
+    /// Takes dips of at least 7σ and 6% of the local density, of any width.
     pub fn new() -> Self {
         let fit = ThomasFermi::new();
-        Self { fit, min_significance: 5.0, min_depth: 0.05, width: None, antidark: false }
+        Self { fit, min_significance: 7.0, min_depth: 0.06, width: None, antidark: false }
     }
 
     /// Sets how the cloud is fitted: with a known offset, or in a region of interest.
@@ -132,7 +135,7 @@ impl Detector {
     }
 
     /// The least [significance](Soliton::significance). The [lifespan](Soliton::lifespan) must be
-    /// 0.7 of it.
+    /// 0.9 of it.
     pub fn min_significance(self, min_significance: f64) -> Self {
         Self { min_significance, ..self }
     }
@@ -162,11 +165,13 @@ impl Detector {
         self.check()?;
         let fitted = self.fit.solve(image)?;
         let (scan, cloud) = (self.best_scan(&fitted)?, self.fit.report(&fitted));
+        let background = scan.background()?;
         let dips = scan.dips.iter().filter(|dip| self.margin(dip) >= 1.0);
-        let mut solitons: Vec<_> =
-            dips.map(|dip| measure::soliton(&scan, dip, &cloud)).collect::<Result<_, _>>()?;
+        let mut solitons: Vec<_> = dips
+            .map(|dip| measure::soliton(&scan, dip, &background, &cloud))
+            .collect::<Result<_, _>>()?;
         solitons.sort_by(|a, b| a.position.total_cmp(&b.position));
-        Ok(Detection { cloud, solitons, profile: scan.into_profile()? })
+        Ok(Detection { cloud, solitons, profile: scan.into_profile(&background)? })
     }
 
     /// The detection in each image, in order. With the `rayon` feature they run in parallel.
@@ -184,7 +189,7 @@ impl Detector {
         cutoff: f64,
     ) -> Result<FeatureVector, SolitonError> {
         let mut dips = self.best_scan(&self.fit.solve(image)?)?.dips;
-        dips.retain(|dip| dip.lifespan > cutoff && self.margin(dip) > 0.0);
+        dips.retain(|dip| dip.bar.lifespan() > cutoff && self.margin(dip) > 0.0);
         dips.sort_by(|a, b| self.margin(b).total_cmp(&self.margin(a)));
         let mut features = [0.0; 6];
         for (rank, dip) in dips.iter().take(3).enumerate() {
@@ -206,8 +211,8 @@ impl Detector {
 
     /// The factor by which a dip passes the threshold that it comes closest to failing.
     fn margin(&self, dip: &Dip) -> f64 {
-        let over_noise =
-            dip.significance.min(dip.lifespan / LIFESPAN_SHARE) / self.min_significance;
+        let sharpness = dip.bar.lifespan().min(-2.0 * dip.bar.birth);
+        let over_noise = dip.significance.min(sharpness / LIFESPAN_SHARE) / self.min_significance;
         over_noise.min(dip.depth / self.min_depth)
     }
 
@@ -233,7 +238,7 @@ impl Detector {
         };
         // The first view is the likeliest, so another must beat it by more than noise could.
         let mut best = scans.remove(0);
-        let mut to_beat = strength(&best) + self.min_significance.powi(2) * 1.5;
+        let mut to_beat = strength(&best) + self.min_significance.powi(2);
         for scan in scans {
             if strength(&scan) > to_beat {
                 (to_beat, best) = (strength(&scan), scan);

@@ -1,5 +1,7 @@
 //! Seeded, simulated absorption images.
 
+use std::f64::consts::TAU;
+
 use ndarray::Array2;
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -15,6 +17,9 @@ const REACH: f64 = 48.0;
 const SPACING: f64 = 11.0;
 const MOST_SOLITONS: usize = 6;
 
+/// The amplitude of each sound wave, as a share of the density.
+const RIPPLE: f64 = 0.01;
+
 /// The σ, in pixels, over which the optics blur the noise, and the share of it that this leaves.
 const BLUR: f64 = 0.5;
 const BLUR_GAIN: f64 = 0.641;
@@ -24,7 +29,8 @@ const BLUR_GAIN: f64 = 0.641;
 /// Clouds have radii near 68 and 56 pixels in a frame of 132 × 164, the size of the images in
 /// NIST's "Dark solitons in BECs" dataset. Solitons are about 5 pixels wide, with bright and uneven
 /// shoulders, as in the fits published with that dataset. They tilt by a few degrees, and one in
-/// eight crosses only half of the cloud. The noise is blurred, and grows with the density.
+/// eight crosses only half of the cloud. Faint sound waves run along it. The noise is blurred, and
+/// grows with the density.
 ///
 /// ```
 /// use bec_solitons::{Class, Simulator};
@@ -104,8 +110,8 @@ impl Simulator {
         Self { solitons: Some(count), ..self }
     }
 
-    /// Scales the noise. At 1, the default, it is about 5% of the peak outside the cloud and 14%
-    /// at its centre.
+    /// Scales the noise and the sound waves. At 1, the default, the noise is about 5% of the peak
+    /// outside the cloud and 14% at its centre.
     pub fn noise(self, noise: f64) -> Self {
         Self { noise, ..self }
     }
@@ -136,6 +142,7 @@ impl Simulator {
         let solitons = draw_stripes(&mut rng, &cloud, count);
         let mut image = cloud.image(self.shape());
         solitons.iter().for_each(|stripe| stripe.imprint(&mut image));
+        add_sound_waves(&mut rng, &mut image, &cloud, self.noise * RIPPLE);
 
         let floor: f64 = rng.random_range(0.06..0.13);
         let white = Array2::from_shape_simple_fn(self.shape(), || normal(&mut rng, 0.0, 1.0));
@@ -210,6 +217,18 @@ fn draw_stripes(rng: &mut Pcg64, cloud: &Cloud, count: usize) -> Vec<Stripe> {
         }
     };
     gaps.into_iter().enumerate().map(stripe).collect()
+}
+
+/// Multiplies the density by a few weak waves along the long axis.
+fn add_sound_waves(rng: &mut Pcg64, image: &mut Array2<f64>, cloud: &Cloud, amplitude: f64) {
+    let waves: [(f64, f64); 4] =
+        std::array::from_fn(|_| (TAU / rng.random_range(15.0..60.0), rng.random_range(0.0..TAU)));
+    let (sin, cos) = cloud.angle.to_radians().sin_cos();
+    for ((row, col), pixel) in image.indexed_iter_mut().filter(|(_, pixel)| **pixel > 0.0) {
+        let along = row as f64 * sin + col as f64 * cos;
+        let height: f64 = waves.iter().map(|(number, phase)| (number * along + phase).sin()).sum();
+        *pixel *= 1.0 + amplitude * height;
+    }
 }
 
 fn normal(rng: &mut Pcg64, mean: f64, sigma: f64) -> f64 {

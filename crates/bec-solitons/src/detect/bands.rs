@@ -47,8 +47,6 @@ pub(super) fn for_each_sample(Fitted { pixels, cloud }: &Fitted, mut visit: impl
 pub(super) struct Bands {
     /// The direction of the stripes' normal, in radians in [0, π).
     pub(super) angle: f64,
-    /// How far the cloud reaches in that direction.
-    pub(super) reach: f64,
     /// The column of the cloud's centre.
     pub(super) middle: f64,
     /// Each band's distance from the line through the centre. Half of them lie on each side.
@@ -95,6 +93,6 @@ impl Bands {
             sum(3) / sum(1).max(f64::MIN_POSITIVE)
         };
         let offsets = cells.chunks_exact(shape.1).map(offset).collect();
-        Self { angle, reach, middle, offsets, excess: sums(0), density: sums(1), weight: sums(2) }
+        Self { angle, middle, offsets, excess: sums(0), density: sums(1), weight: sums(2) }
     }
 }

@@ -13,6 +13,9 @@ use crate::{Cloud, SolitonError};
 const TILT_STEPS: i32 = 9;
 const TILT_STEP: f64 = 0.04;
 
+/// The σ of the prior on the slope. It decides only in a cloud too thin or faint to show a tilt.
+const USUAL_SLOPE: f64 = 0.1;
+
 /// Places are tried in this many steps to each side, each of half the smoothing.
 const SHIFT_STEPS: i32 = 4;
 
@@ -29,10 +32,15 @@ struct Line {
     slope: f64,
 }
 
-pub(super) fn soliton(scan: &Scan, dip: &Dip, cloud: &Cloud) -> Result<Soliton, SolitonError> {
+pub(super) fn soliton(
+    scan: &Scan,
+    dip: &Dip,
+    background: &Array1<f64>,
+    cloud: &Cloud,
+) -> Result<Soliton, SolitonError> {
     let line = best_line(scan, dip);
     let (covered, partial) = covered_bands(scan, line);
-    let depths = depths_along(scan, line.slope, covered)?;
+    let depths = depths_along(scan, background, line.slope, covered)?;
     let (bin, depth, width) = peak_near(&depths, line.bin, scan.smoothing);
     let (row, col) = crossing(scan, Line { bin, ..line }, cloud);
     Ok(Soliton {
@@ -43,7 +51,7 @@ pub(super) fn soliton(scan: &Scan, dip: &Dip, cloud: &Cloud) -> Result<Soliton, 
         width: width / line.slope.hypot(1.0),
         angle: half_turn_degrees(scan.bands.angle - line.slope.atan()),
         significance: dip.significance,
-        lifespan: dip.lifespan,
+        lifespan: dip.bar.lifespan(),
         position: dip.bin as f64 - scan.bands.middle,
         partial,
     })
@@ -74,7 +82,7 @@ fn best_line(scan: &Scan, dip: &Dip) -> Line {
             let missing = -scan.sign * sum_on(scan, &scan.ripples, line, half.clone());
             missing.max(0.0).powi(2) / variance
         };
-        halves.iter().map(of_half).sum()
+        halves.iter().map(of_half).sum::<f64>() - (line.slope / USUAL_SLOPE).powi(2)
     };
     // The best place for a tilt, and the darkness there, both between the steps.
     let best_at = |tilt: f64| {
@@ -122,7 +130,12 @@ fn covered_bands(scan: &Scan, line: Line) -> (Range<usize>, bool) {
 }
 
 /// The missing fraction of the density on each line of this `slope`.
-fn depths_along(scan: &Scan, slope: f64, bands: Range<usize>) -> Result<Vec<f64>, SolitonError> {
+fn depths_along(
+    scan: &Scan,
+    background: &Array1<f64>,
+    slope: f64,
+    bands: Range<usize>,
+) -> Result<Vec<f64>, SolitonError> {
     // Two Gaussians are mixed so that the kernel, with the resampling, has no second moment. It
     // then removes noise but does not widen a dip or make it shallower.
     let sigma = (0.6 * scan.smoothing).max(0.8);
@@ -135,8 +148,7 @@ fn depths_along(scan: &Scan, slope: f64, bands: Range<usize>) -> Result<Vec<f64>
     };
     let (excess, density) = (profile(&scan.bands.excess)?, profile(&scan.bands.density)?);
     let depth = |bin: usize| {
-        let (contrast, trend) = (excess[bin] / density[bin].max(TINY), scan.trend[bin]);
-        scan.sign * (trend - contrast) / (1.0 + trend).max(TINY)
+        scan.sign * (1.0 - (1.0 + excess[bin] / density[bin].max(TINY)) / background[bin])
     };
     Ok((0..excess.len()).map(depth).collect())
 }

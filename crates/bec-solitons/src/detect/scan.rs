@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, Axis, Zip, s};
 use tda_core::{Diagram, Direction, Interval};
 use tda_filtrations::Cubical;
+use tda_filtrations::cubical::LocatedBar;
 use tda_filtrations::smoothing::{Border, gaussian};
 
 use super::Profile;
@@ -10,15 +11,21 @@ use super::bands::Bands;
 use crate::SolitonError;
 use crate::numeric::{half_turn_degrees, robust_sigma};
 
-/// The σ of the trend, in units of the smoothing.
-const TREND: f64 = 6.0;
+/// The σ of the smooth cloud that dips are measured against, in units of the smoothing.
+const BACKGROUND: f64 = 9.0;
 
-/// A contrast this far from the trend, beyond the noise, has little say in it.
+/// The σ of the structure that is removed before the dips are told apart, in the same unit.
+const BROAD: f64 = 4.0;
+
+/// Dips count where the profile has this share of its largest weight: within 89% of the radius.
+/// Nearer the edge, a small error in the fit looks like one.
+const LEAST_WEIGHT: f64 = 0.1;
+
+/// This share of the largest variance is added everywhere, so that scores fade outside the cloud.
+const VARIANCE_FLOOR: f64 = 0.01;
+
+/// A contrast this far from the background, beyond the noise, has little say in it.
 const OUTLIER_CONTRAST: f64 = 0.1;
-
-/// Dips count within this share of the cloud's reach. Nearer the edge, a small error in the radius
-/// looks like one.
-const INNER: f64 = 0.88;
 
 /// The least noise of a pixel, as a share of the peak, which keeps the scores of a noiseless image
 /// finite.
@@ -30,10 +37,10 @@ pub(super) const TINY: f64 = 1e-9;
 /// A persistent minimum of the score.
 pub(super) struct Dip {
     pub(super) bin: usize,
-    /// Minus the birth of its bar.
+    pub(super) bar: Interval,
+    /// How far the smoothed profile is below the smooth cloud, in σ of the noise.
     pub(super) significance: f64,
-    pub(super) lifespan: f64,
-    /// The missing fraction of the density in the smoothed profile.
+    /// The same as a fraction of the smooth cloud.
     pub(super) depth: f64,
 }
 
@@ -43,17 +50,16 @@ pub(super) struct Scan {
     pub(super) smoothing: f64,
     /// 1 for dark stripes, and −1 for antidark ones.
     pub(super) sign: f64,
-    /// The smoothed excess of each band over its own trend.
+    /// The smoothed excess of each band, less its slow part.
     pub(super) ripples: Array2<f64>,
-    /// The smoothed variance of that excess.
+    /// The variance of each ripple.
     pub(super) variances: Array2<f64>,
-    /// The slow part of the contrast: where the cloud is not quite of Thomas-Fermi shape.
-    pub(super) trend: Array1<f64>,
     pub(super) dips: Vec<Dip>,
+    /// The smoothed sums over the bands, and the noise of the first.
+    excess: Array1<f64>,
     density: Array1<f64>,
-    contrast: Array1<f64>,
+    noise: Array1<f64>,
     score: Array1<f64>,
-    bars: Vec<Interval>,
 }
 
 impl Scan {
@@ -61,60 +67,74 @@ impl Scan {
         let excess = smooth_rows(&bands.excess, smoothing)?;
         let density = smooth_rows(&bands.density, smoothing)? + TINY;
         let weight = smooth_rows(&bands.weight, smoothing)? + TINY;
-        let band_trends = smooth_rows(&bands.excess, TREND * smoothing)?
-            / (smooth_rows(&bands.density, TREND * smoothing)? + TINY);
-        let ripples = &excess - band_trends * &density;
+        let ripples = &excess - smooth_rows(&excess, BACKGROUND * smoothing)?;
+        let coverage = weight.sum_axis(Axis(0));
         let variances = variances(&ripples, &density, weight, smoothing);
 
-        let density = density.sum_axis(Axis(0));
-        let contrast = excess.sum_axis(Axis(0)) / &density;
-        let noise = variances.sum_axis(Axis(0)).mapv_into(f64::sqrt) / &density;
-        let trend = robust_trend(&contrast, &density, &noise, TREND * smoothing)?;
-        let score = sign * (&contrast - &trend) / noise;
+        let [excess, density, ripple, variance] =
+            [&excess, &density, &ripples, &variances].map(|rows| rows.sum_axis(Axis(0)));
+        let floor = VARIANCE_FLOOR * largest(&variance);
+        let noise = variance.mapv_into(|variance| (variance + floor).sqrt());
+        // Taking the running mean away twice removes curvature too, so the broad hollows of a
+        // cloud that is not of Thomas-Fermi shape leave no bar.
+        let sharpen = |line: &Array1<f64>| smooth(line, BROAD * smoothing).map(|mean| line - mean);
+        let score = sign * sharpen(&sharpen(&excess)?)? / &noise;
 
         // With both ends lower than all else, no dip outlives the others, and each bar measures
         // its dip against the lower of its two sides.
         let mut line = Array1::from_elem(score.len() + 2, f64::MIN);
         line.slice_mut(s![1..=score.len()]).assign(&score);
-        let (mut dips, mut bars) = (Vec::new(), Vec::new());
-        for bar in Cubical::sublevel().max_dimension(0).locate(&line)?.bars(0)? {
-            let bin = bar.birth_pixel.1.wrapping_sub(1);
-            if bin < score.len() && (bin as f64 - bands.middle).abs() < INNER * bands.reach {
-                let depth = sign * (trend[bin] - contrast[bin]) / (1.0 + trend[bin]).max(TINY);
-                let lifespan = bar.interval.lifespan();
-                dips.push(Dip { bin, significance: -score[bin], lifespan, depth });
-                bars.push(bar.interval);
-            }
-        }
-        Ok(Self {
-            bands,
-            smoothing,
-            sign,
-            ripples,
-            variances,
-            trend,
-            dips,
-            density,
-            contrast,
-            score,
-            bars,
-        })
+        let least_coverage = LEAST_WEIGHT * largest(&coverage);
+        let dip = |bar: LocatedBar| {
+            let bin = bar.birth_pixel.1.checked_sub(1)?;
+            (*coverage.get(bin)? > least_coverage).then(|| {
+                let (missing, background) =
+                    (-sign * ripple[bin], density[bin] + excess[bin] - ripple[bin]);
+                let (significance, depth) = (missing / noise[bin], missing / background.max(TINY));
+                Dip { bin, bar: bar.interval, significance, depth }
+            })
+        };
+        let located = Cubical::sublevel().max_dimension(0).locate(&line)?;
+        let dips = located.bars(0)?.filter_map(dip).collect();
+        Ok(Self { bands, smoothing, sign, ripples, variances, dips, excess, density, noise, score })
     }
 
-    pub(super) fn into_profile(self) -> Result<Profile, SolitonError> {
-        let fitted = &self.density / self.density.fold(TINY, |peak, &density| density.max(peak));
+    /// The cloud with no solitons, over the fitted one. It is a wide running mean in which
+    /// solitons and their shoulders have little weight.
+    pub(super) fn background(&self) -> Result<Array1<f64>, SolitonError> {
+        let mut slow = &self.excess - self.ripples.sum_axis(Axis(0));
+        for _ in 0..3 {
+            let parts = Zip::from(&self.excess).and(&slow).and(&self.density).and(&self.noise);
+            let weights = parts.map_collect(|excess, slow, density, noise| {
+                let miss = (excess - slow) / (OUTLIER_CONTRAST * density + 2.0 * noise);
+                (1.0 + miss * miss).powi(-2)
+            });
+            let sigma = BACKGROUND * self.smoothing;
+            slow = smooth(&(&weights * &self.excess), sigma)? / smooth(&weights, sigma)?;
+        }
+        let floor = VARIANCE_FLOOR * largest(&self.density);
+        Ok((1.0 + slow / (&self.density + floor)).mapv_into(|ratio| ratio.max(TINY)))
+    }
+
+    pub(super) fn into_profile(self, background: &Array1<f64>) -> Result<Profile, SolitonError> {
+        let peak = largest(&self.density);
+        let bars = self.dips.iter().map(|dip| dip.bar).collect();
         Ok(Profile {
             angle: half_turn_degrees(self.bands.angle),
-            positions: (0..fitted.len()).map(|bin| bin as f64 - self.bands.middle).collect(),
-            density: ((self.contrast + 1.0) * &fitted).to_vec(),
-            background: ((self.trend + 1.0) * &fitted).to_vec(),
+            positions: (0..self.score.len()).map(|bin| bin as f64 - self.bands.middle).collect(),
+            density: ((self.excess + &self.density) / peak).to_vec(),
+            background: (self.density * background / peak).to_vec(),
             score: self.score.to_vec(),
-            diagram: Diagram::new(Direction::Rising, vec![self.bars])?,
+            diagram: Diagram::new(Direction::Rising, vec![bars])?,
         })
     }
 }
 
-pub(super) fn smooth_rows(rows: &ArrayRef2<f64>, sigma: f64) -> Result<Array2<f64>, SolitonError> {
+fn largest(line: &Array1<f64>) -> f64 {
+    line.fold(TINY, |largest, &value| value.max(largest))
+}
+
+fn smooth_rows(rows: &ArrayRef2<f64>, sigma: f64) -> Result<Array2<f64>, SolitonError> {
     Ok(gaussian(rows, [0.0, sigma], Border::Zero)?)
 }
 
@@ -166,27 +186,4 @@ fn variances(
         *weight *= sigma * sigma;
     });
     weight
-}
-
-/// A wide running mean of `contrast` in which solitons and their shoulders have little weight.
-fn robust_trend(
-    contrast: &Array1<f64>,
-    density: &Array1<f64>,
-    noise: &Array1<f64>,
-    sigma: f64,
-) -> Result<Array1<f64>, SolitonError> {
-    let mean = |weights: &Array1<f64>| {
-        Ok::<_, SolitonError>(smooth(&(weights * contrast), sigma)? / smooth(weights, sigma)?)
-    };
-    let mut trend = mean(density)?;
-    for _ in 0..3 {
-        let weights = Zip::from(contrast).and(&trend).and(density).and(noise).map_collect(
-            |contrast, trend, density, noise| {
-                let miss = (contrast - trend) / (OUTLIER_CONTRAST + 2.0 * noise);
-                density / (1.0 + miss * miss).powi(2)
-            },
-        );
-        trend = mean(&weights)?;
-    }
-    Ok(trend)
 }
