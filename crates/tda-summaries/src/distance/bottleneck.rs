@@ -9,6 +9,8 @@
 //! lower bound to the next cost that could help them. Both bounds are always costs that occur, so
 //! they meet exactly. No list of edges is made: neighbours come from a k-d tree.
 
+use std::collections::VecDeque;
+
 use super::Couple;
 use super::tree::{Point, Prices, Tree, larger};
 
@@ -21,11 +23,7 @@ pub(super) fn solve(points: [Vec<Point>; 2]) -> (f64, Vec<Couple>) {
     let (forward, backward) = (Problem::new(&first, &second), Problem::new(&second, &first));
     let radius = backward.lower_bound(forward.lower_bound(0.0));
     let (radius, partners) = forward.serve(radius, vec![None; second.points.len()]);
-    let mut inverse = vec![None; first.points.len()];
-    for (target, source) in couples(&partners) {
-        inverse[source] = Some(target);
-    }
-    let (radius, partners) = backward.serve(radius, inverse);
+    let (radius, partners) = backward.serve(radius, inverse(&partners, first.points.len()));
     let ids = |(i, j): (usize, usize)| [first.points[i].id, second.points[j].id];
     (radius, couples(&partners).map(ids).collect())
 }
@@ -37,39 +35,43 @@ fn couples(partners: &Partners) -> impl Iterator<Item = (usize, usize)> {
     partners.iter().enumerate().filter_map(|(target, &source)| Some((target, source?)))
 }
 
+/// The target, if any, that each source is matched with.
+fn inverse(partners: &Partners, sources: usize) -> Partners {
+    let mut inverse = vec![None; sources];
+    couples(partners).for_each(|(target, source)| inverse[source] = Some(target));
+    inverse
+}
+
 /// Finding partners among the targets for the sources.
 struct Problem<'a> {
+    source_tree: &'a Tree,
     sources: &'a [Point],
     targets: &'a Tree,
     longest_first: Vec<usize>,
 }
 
 impl<'a> Problem<'a> {
-    fn new(sources: &'a Tree, targets: &'a Tree) -> Self {
-        let sources = sources.points.as_slice();
+    fn new(source_tree: &'a Tree, targets: &'a Tree) -> Self {
+        let sources = source_tree.points.as_slice();
         let mut longest_first = Vec::from_iter(0..sources.len());
         // The bits of floats that are not negative sort as the floats do.
         longest_first.sort_unstable_by_key(|&source| !sources[source].gap().to_bits());
-        Self { sources, targets, longest_first }
+        Self { source_tree, sources, targets, longest_first }
     }
 
     fn needing_partners(&self, radius: f64) -> impl Iterator<Item = usize> {
         self.longest_first.iter().copied().take_while(move |&i| self.sources[i].gap() > radius)
     }
 
-    fn every_target(&self) -> Prices {
-        self.targets.prices(vec![0.0; self.targets.points.len()])
-    }
-
     /// Raises `radius` until each source can reach a target or the diagonal.
     fn lower_bound(&self, mut radius: f64) -> f64 {
-        let mut targets = self.every_target();
+        let mut targets = self.targets.prices(vec![0.0; self.targets.points.len()]);
         for &source in &self.longest_first {
             let gap = self.sources[source].gap();
             if gap <= radius {
                 break;
             }
-            if self.any_within(radius, source, &mut targets).is_none() {
+            if self.cheapest_within(radius, source, &mut targets).is_none() {
                 radius = self.nearest(gap, source, &mut targets);
             }
         }
@@ -105,73 +107,79 @@ impl<'a> Problem<'a> {
     /// Extends the matching to every source that needs a partner at this radius, or gives a larger
     /// radius below which that cannot be done.
     ///
-    /// Each round looks for disjoint augmenting paths, depth first (Pothen and Fan).
+    /// This is the push-relabel method. A target's price is at most the number of sources that must
+    /// move for it to be free. A waiting source takes its cheapest neighbour, whose owner then waits.
     fn complete(&self, radius: f64, partners: &mut Partners) -> Result<(), f64> {
-        let mut is_served = vec![false; self.sources.len()];
-        let mut taken = vec![0.0; partners.len()];
-        for (target, source) in couples(partners) {
-            is_served[source] = true;
-            if self.sources[source].gap() > radius {
-                taken[target] = GONE;
+        let needs_partner = |source: &usize| self.sources[*source].gap() > radius;
+        let held = inverse(partners, self.sources.len());
+        let unserved = self.needing_partners(radius).filter(|&source| held[source].is_none());
+        let mut waiting = VecDeque::from_iter(unserved);
+        let is_taken = partners.iter().map(|owner| owner.filter(needs_partner).is_some());
+        let mut prices = self.targets.prices(is_taken.map(f64::from).collect());
+        loop {
+            for _ in 0..waiting.len() + self.sources.len() {
+                let Some(&source) = waiting.front() else { break };
+                let Some(target) = self.cheapest_within(radius, source, &mut prices) else { break };
+                waiting.pop_front();
+                prices.of_point[target] += 1.0;
+                waiting.extend(partners[target].replace(source).filter(needs_partner));
             }
-        }
-        let mut waiting = Vec::from_iter(self.needing_partners(radius).filter(|&i| !is_served[i]));
-        let mut free = self.targets.prices(taken);
-        while !waiting.is_empty() {
-            let mut unseen = self.every_target();
-            if !self.augment(radius, waiting[0], partners, &mut free, &mut unseen) {
-                let seen = couples(partners).filter(|&(target, _)| unseen.of_point[target] == GONE);
-                let stuck = Vec::from_iter(seen.map(|(_, source)| source).chain([waiting[0]]));
-                return Err(stuck.into_iter().fold(f64::INFINITY, |bound, source| {
-                    self.nearest(bound.min(self.sources[source].gap()), source, &mut unseen)
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            let (exact, stuck) = self.exact_prices(radius, partners);
+            prices = self.targets.prices(exact);
+            if waiting.iter().any(|&source| stuck[source]) {
+                // The stuck sources outnumber their neighbours, which are the targets now gone.
+                let open = prices.of_point.iter().map(|&p| if p == GONE { GONE } else { 0.0 });
+                let mut open = self.targets.prices(open.collect());
+                return Err((0..stuck.len()).filter(|&i| stuck[i]).fold(GONE, |bound, source| {
+                    self.nearest(bound.min(self.sources[source].gap()), source, &mut open)
                 }));
             }
-            waiting.remove(0);
-            waiting.retain(|&root| !self.augment(radius, root, partners, &mut free, &mut unseen));
         }
-        Ok(())
     }
 
-    /// Gives `root` a partner, if a path of `unseen` targets leads from it to a `free` one.
-    fn augment(
-        &self,
-        radius: f64,
-        root: usize,
-        partners: &mut Partners,
-        free: &mut Prices,
-        unseen: &mut Prices,
-    ) -> bool {
-        let mut path = Vec::new();
-        let mut source = root;
-        let end = loop {
-            if let Some(target) = self.any_within(radius, source, free) {
-                break target;
-            }
-            let target = loop {
-                if let Some(target) = self.any_within(radius, source, unseen) {
-                    break target;
+    /// By a breadth-first search back from the free targets: the true price of each target, and
+    /// whether each source needs a partner but has no path to a free one.
+    fn exact_prices(&self, radius: f64, partners: &Partners) -> (Vec<f64>, Vec<bool>) {
+        let held = inverse(partners, self.sources.len());
+        let unseen = self.sources.iter().map(|p| if p.gap() > radius { 0.0 } else { GONE });
+        let mut unseen = self.source_tree.prices(unseen.collect());
+        let is_free = |&t: &usize| partners[t].is_none_or(|owner| unseen.of_point[owner] == GONE);
+        let mut queue = VecDeque::from_iter((0..partners.len()).filter(is_free));
+        let mut prices = vec![GONE; partners.len()];
+        queue.iter().for_each(|&target| prices[target] = 0.0);
+        let mut found = Vec::new();
+        while let Some(target) = queue.pop_front() {
+            let from = &self.targets.points[target];
+            self.source_tree.search(&mut unseen, from, within(radius), GONE, |source, _| {
+                found.push(source);
+                GONE
+            });
+            for source in found.drain(..) {
+                unseen.of_point[source] = GONE;
+                if let Some(next) = held[source] {
+                    prices[next] = prices[target] + 1.0;
+                    queue.push_back(next);
                 }
-                let Some((earlier, _)) = path.pop() else { return false };
-                source = earlier;
-            };
-            unseen.of_point[target] = GONE;
-            path.push((source, target));
-            source = partners[target].expect("no free target is within the radius");
-        };
-        free.of_point[end] = GONE;
-        for (source, target) in path.into_iter().chain([(source, end)]) {
-            partners[target] = Some(source);
+            }
         }
-        true
+        (prices, unseen.of_point.iter().map(|&price| price != GONE).collect())
     }
 
-    fn any_within(&self, radius: f64, source: usize, targets: &mut Prices) -> Option<usize> {
+    fn cheapest_within(&self, radius: f64, source: usize, targets: &mut Prices) -> Option<usize> {
         let mut found = None;
-        let cost = |distance| if distance <= radius { 0.0 } else { GONE };
-        self.targets.search(targets, &self.sources[source], cost, GONE, |target, _| {
-            found = Some(target);
-            0.0
-        });
+        self.targets.search(
+            targets,
+            &self.sources[source],
+            within(radius),
+            GONE,
+            |target, price| {
+                found = Some(target);
+                price
+            },
+        );
         found
     }
 
@@ -179,4 +187,9 @@ impl<'a> Problem<'a> {
     fn nearest(&self, bound: f64, source: usize, targets: &mut Prices) -> f64 {
         self.targets.search(targets, &self.sources[source], |d| d, bound, |_, distance| distance)
     }
+}
+
+/// The cost that confines a search to the radius.
+fn within(radius: f64) -> impl Fn(f64) -> f64 {
+    move |distance| if distance <= radius { 0.0 } else { GONE }
 }
