@@ -1,0 +1,160 @@
+//! A finished drawing, and its way to a file.
+
+use std::path::{Path, PathBuf};
+
+use crate::mark::{Anchor, Area, Mark, Place, Text};
+use crate::{png, svg};
+
+/// Why a figure could not be drawn or saved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PlotError {
+    /// The file's name does not say which format to write.
+    #[error("{0:?} must end in .svg or .png")]
+    UnknownFormat(PathBuf),
+    /// The file could not be written.
+    #[error("cannot write {path:?}: {cause}")]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// What the system reported.
+        cause: std::io::Error,
+    },
+    /// The PNG would have no pixels, or too many.
+    #[error("a PNG of {width} × {height} pixels is out of range: a side must be from 1 to 16384")]
+    PngSize {
+        /// Its width at the scale that was asked for.
+        width: f32,
+        /// Its height.
+        height: f32,
+    },
+    /// The PNG encoder failed.
+    #[error("cannot encode the PNG: {0}")]
+    Encode(String),
+    /// The inputs do not describe one figure.
+    #[error("cannot draw the figure: {0}")]
+    Input(String),
+}
+
+/// A file format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// Pixels.
+    #[default]
+    Png,
+    /// Vector graphics, in which text stays editable.
+    Svg,
+}
+
+impl Format {
+    /// `png` or `svg`.
+    pub const fn extension(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Svg => "svg",
+        }
+    }
+}
+
+/// One panel or several, ready to save.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Figure {
+    pub(crate) size: [f32; 2],
+    pub(crate) layers: Vec<Layer>,
+    png_scale: f32,
+}
+
+/// Marks whose places are measured from the corner of an area, and which are cut off at its edges.
+#[derive(Clone, Debug)]
+pub(crate) struct Layer {
+    pub(crate) area: Area,
+    pub(crate) marks: Vec<Mark>,
+}
+
+impl Figure {
+    pub(crate) fn new(size: [f32; 2], marks: Vec<Mark>) -> Self {
+        let layer = Layer { area: Area { corner: [0.0; 2], size }, marks };
+        Self { size, layers: vec![layer], png_scale: 2.0 }
+    }
+
+    /// Draws `other` over this figure, which grows to hold it.
+    pub(crate) fn overlay(mut self, other: Self, corner: Place) -> Self {
+        self.size = [0, 1].map(|axis| self.size[axis].max(corner[axis] + other.size[axis]));
+        self.layers.extend(other.layers.into_iter().map(|mut layer| {
+            layer.area.corner = [0, 1].map(|axis| layer.area.corner[axis] + corner[axis]);
+            layer
+        }));
+        self
+    }
+
+    /// Adds a line of text above the figure.
+    ///
+    /// The text is never markup. Control characters are spelt out, and a line that is too long
+    /// loses its middle.
+    pub fn title(self, text: &str) -> Self {
+        let width = self.size[0];
+        let text = Text::new(text, [width / 2.0, 20.0], Anchor::Middle, 15.0).within(width - 16.0);
+        let band = Self::new([width, 32.0], vec![text.into()]);
+        Self { png_scale: self.png_scale, ..band }.above(self)
+    }
+
+    /// Puts `right` to the right of this figure.
+    pub fn beside(self, right: Self) -> Self {
+        let corner = [self.size[0], 0.0];
+        self.overlay(right, corner)
+    }
+
+    /// Puts `below` under this figure.
+    pub fn above(self, below: Self) -> Self {
+        let corner = [0.0, self.size[1]];
+        self.overlay(below, corner)
+    }
+
+    /// Sets a PNG's pixels for each pixel of the SVG. The default, 2, is 192 to the inch.
+    pub fn png_scale(self, png_scale: f32) -> Self {
+        Self { png_scale, ..self }
+    }
+
+    /// The figure as an SVG document, with any images embedded.
+    ///
+    /// # Errors
+    /// [`PlotError::Encode`].
+    pub fn to_svg(&self) -> Result<String, PlotError> {
+        svg::write(self)
+    }
+
+    /// The figure as a PNG file.
+    ///
+    /// # Errors
+    /// [`PlotError::PngSize`] or [`PlotError::Encode`].
+    pub fn to_png(&self) -> Result<Vec<u8>, PlotError> {
+        png::encode(&png::paint(self, self.png_scale)?)
+    }
+
+    /// The bytes of a file of either format.
+    ///
+    /// # Errors
+    /// As for [`to_svg`](Self::to_svg) and [`to_png`](Self::to_png).
+    pub fn encode(&self, format: Format) -> Result<Vec<u8>, PlotError> {
+        match format {
+            Format::Png => self.to_png(),
+            Format::Svg => self.to_svg().map(String::into_bytes),
+        }
+    }
+
+    /// Writes the figure in the format that the name ends in, and replaces any file of that name.
+    ///
+    /// # Errors
+    /// [`PlotError::UnknownFormat`], [`PlotError::Write`], or as for [`encode`](Self::encode).
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), PlotError> {
+        let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default();
+        let format = [Format::Png, Format::Svg]
+            .into_iter()
+            .find(|format| extension.eq_ignore_ascii_case(format.extension()))
+            .ok_or_else(|| PlotError::UnknownFormat(path.into()))?;
+        std::fs::write(path, self.encode(format)?)
+            .map_err(|cause| PlotError::Write { path: path.into(), cause })
+    }
+}

@@ -1,0 +1,92 @@
+//! What a figure is made of. Lengths are in CSS pixels, and y runs down.
+
+use tiny_skia::Pixmap;
+
+use crate::colour::{self, Colour};
+use crate::font;
+
+pub(crate) type Place = [f32; 2];
+
+/// The size of ordinary text.
+pub(crate) const TEXT: f32 = 12.0;
+/// The lengths of a dash and of the gap after it.
+pub(crate) const DASHES: [f32; 2] = [4.0, 5.0];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Area {
+    pub(crate) corner: Place,
+    pub(crate) size: [f32; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Mark {
+    /// Lines or polygons, each through its places.
+    Paths(Vec<Vec<Place>>, Paint),
+    Text(Text),
+    /// Pixels with sharp edges, stretched over an area.
+    Raster(Pixmap, Area),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Paint {
+    Fill(Colour),
+    /// Lines of this width. Their ends are round, so one of no length is a dot.
+    Line(Colour, f32),
+    Dashes(Colour, f32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Anchor {
+    Start,
+    Middle,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Text {
+    /// Printable characters alone.
+    pub(crate) content: String,
+    /// Where the anchor meets the baseline.
+    pub(crate) place: Place,
+    pub(crate) anchor: Anchor,
+    pub(crate) size: f32,
+    pub(crate) colour: Colour,
+    /// Whether it reads from bottom to top.
+    pub(crate) upwards: bool,
+}
+
+impl Text {
+    /// Text whose digits are centred on the height of `place`.
+    pub(crate) fn new(content: &str, [x, y]: Place, anchor: Anchor, size: f32) -> Self {
+        let (content, place) = (font::printable(content), [x, y + 0.36 * size]);
+        Self { content, place, anchor, size, colour: colour::INK, upwards: false }
+    }
+
+    /// Cuts out the middle, if the text is wider than `room`.
+    pub(crate) fn within(self, room: f32) -> Self {
+        Self { content: font::shorten(self.content, room / self.size), ..self }
+    }
+}
+
+impl From<Text> for Mark {
+    fn from(text: Text) -> Self {
+        Self::Text(text)
+    }
+}
+
+/// The markers of a series. Series differ in shape too, for print with no colour.
+pub(crate) fn markers(series: usize, radius: f32, places: impl Iterator<Item = Place>) -> Mark {
+    let colour = colour::series(series);
+    let corners: &[Place] = match series % 4 {
+        0 => {
+            let dots = places.map(|place| vec![place, place]).collect();
+            return Mark::Paths(dots, Paint::Line(colour, 2.0 * radius));
+        }
+        1 => &[[0.0, -1.3], [1.3, 0.0], [0.0, 1.3], [-1.3, 0.0]],
+        2 => &[[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
+        _ => &[[0.0, -1.4], [1.25, 0.8], [-1.25, 0.8]],
+    };
+    let polygon =
+        |[x, y]: Place| corners.iter().map(|[dx, dy]| [x + radius * dx, y + radius * dy]).collect();
+    Mark::Paths(places.map(polygon).collect(), Paint::Fill(colour))
+}

@@ -1,0 +1,163 @@
+//! Figures of condensates and of the classifier.
+//!
+//! ```
+//! use bec_solitons::{Detector, Simulator};
+//!
+//! let image = Simulator::new().solitons(2).shot(0)?.image;
+//! let figure = tda_plot::solitons::detection(&image, &Detector::new().detect(&image)?);
+//! assert!(figure.to_svg()?.contains("2 solitons"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use bec_solitons::{Class, Classes, Confusion, Detection, FeatureSet, FeatureVector};
+use ndarray::{Array2, ArrayRef2};
+use tda_core::Scalar;
+
+use crate::bars::{counted, diagram_panel};
+use crate::colour::{GREY, INK, WHITE, series};
+use crate::figure::{Figure, PlotError};
+use crate::heatmap::pixel_panel;
+use crate::mark::{Anchor, Mark, Paint, TEXT, Text};
+use crate::panel::{Panel, SIDE};
+use crate::scale::{Scale, extent};
+
+/// The series that marks a soliton in every panel.
+const SOLITON: usize = 1;
+
+/// The condensate with its solitons numbered, beside its profile and the diagram of its dips.
+///
+/// `image` is the one that the detector was given. Row 0 is at the top.
+pub fn detection<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
+    condensate(image, found).beside(profile(found)).beside(dips(found))
+}
+
+fn condensate<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
+    let cloud = &found.cloud;
+    // Limits from the fit are not thrown by a hot pixel.
+    let limits = [-0.1, 1.2].map(|share| cloud.offset + share * cloud.peak);
+    let (mut panel, bar) = pixel_panel(image, Some(limits), "Density (the image's unit)");
+    let edge = (0..=120).map(|k| {
+        let (sin, cos) = f64::from(3 * k).to_radians().sin_cos();
+        let (row, col) = cloud.place(cloud.long_radius * cos, cloud.short_radius * sin);
+        [col, row]
+    });
+    panel.line(edge, Paint::Dashes(WHITE, 1.0));
+    for (index, soliton) in found.solitons.iter().enumerate() {
+        let (sin, cos) = soliton.angle.to_radians().sin_cos();
+        // Along the stripe, upwards; the pointers stop short so that it stays in sight.
+        let reach = cloud.short_radius.copysign(cos);
+        let along = |share: f64| [soliton.col + share * reach * sin, soliton.row - share * reach * cos];
+        for paint in [Paint::Line(WHITE, 4.0), Paint::Line(series(SOLITON), 2.2)] {
+            panel.line([along(0.75), along(1.1)], paint);
+            panel.line([along(-0.75), along(-1.1)], paint);
+        }
+        number(&mut panel, index, along(1.1));
+    }
+    panel.explain(Paint::Line(series(SOLITON), 2.2), "Soliton");
+    panel.explain(Paint::Dashes(GREY, 1.0), "Thomas-Fermi edge");
+    panel.finish(&counted(found.solitons.len(), "soliton")).beside(bar)
+}
+
+fn profile(found: &Detection) -> Figure {
+    let profile = &found.profile;
+    let heights = profile.density.iter().chain(&profile.background).copied();
+    let x = Scale::new(extent(profile.positions.iter().copied()), "Distance from the centre", "pixels");
+    let y = Scale::new(extent(heights.chain([0.0])), "Density", "share of the fitted peak");
+    let mut panel = Panel::new(x, y.padded(), [SIDE; 2]);
+    for (values, paint, meaning) in [
+        (&profile.background, Paint::Dashes(GREY, 1.4), "With no solitons"),
+        (&profile.density, Paint::Line(series(0), 1.6), "Measured"),
+    ] {
+        panel.line(profile.positions.iter().zip(values).map(|(&x, &y)| [x, y]), paint);
+        panel.explain(paint, meaning);
+    }
+    for (index, soliton) in found.solitons.iter().enumerate() {
+        let sample = profile.positions.partition_point(|&position| position < soliton.position - 0.5);
+        if let Some(&density) = profile.density.get(sample) {
+            let floor = [soliton.position, 0.03];
+            panel.line([[soliton.position, density], floor], Paint::Dashes(series(SOLITON), 1.0));
+            number(&mut panel, index, floor);
+        }
+    }
+    panel.finish("Profile across the stripes")
+}
+
+fn dips(found: &Detection) -> Figure {
+    let mut panel = diagram_panel(&found.profile.diagram, "σ of the noise");
+    for (index, soliton) in found.solitons.iter().enumerate() {
+        number(&mut panel, index, [-soliton.significance, soliton.lifespan - soliton.significance]);
+    }
+    panel.explain_markers(0, "Dip");
+    panel.explain(Paint::Fill(series(SOLITON)), "Soliton");
+    panel.finish("Persistence of the dips")
+}
+
+/// A numbered badge, which is moved into the panel if it would be cut off.
+fn number(panel: &mut Panel, index: usize, point: [f64; 2]) {
+    const RADIUS: f32 = 8.0;
+    let place = panel.place(point);
+    let place = [0, 1].map(|axis| place[axis].clamp(RADIUS, panel.size[axis] - RADIUS));
+    let disc = Mark::Paths(vec![vec![place; 2]], Paint::Line(series(SOLITON), 2.0 * RADIUS));
+    let text = Text::new(&(index + 1).to_string(), place, Anchor::Middle, TEXT - 1.0);
+    panel.marks.extend([disc, Text { colour: WHITE, ..text }.into()]);
+}
+
+/// Each image as a point in the plane of the set's [pair](FeatureSet::pair) of features, marked by
+/// its class.
+///
+/// # Errors
+/// [`PlotError::Input`], unless there is one label for each vector of features.
+pub fn features(
+    set: FeatureSet,
+    features: &[FeatureVector],
+    labels: &[Class],
+    classes: Classes,
+) -> Result<Figure, PlotError> {
+    if features.len() != labels.len() {
+        let (images, labels) = (counted(features.len(), "image"), counted(labels.len(), "label"));
+        return Err(PlotError::Input(format!("{images} but {labels}")));
+    }
+    let [x, y] = set.pair().map(|column| {
+        let range = extent(features.iter().map(|vector| vector[column]));
+        Scale::new(range, set.names()[column], "").padded()
+    });
+    let mut panel = Panel::new(x, y, [1.3 * SIDE, 1.1 * SIDE]);
+    let members = |class| {
+        let labelled = features.iter().zip(labels).filter(move |(_, label)| classes.merge(**label) == class);
+        labelled.map(|(vector, _)| set.pair().map(|column| vector[column]))
+    };
+    let mut counts = Vec::from_iter(classes.all().iter().map(|&class| (class, members(class).count())));
+    for &(class, count) in &counts {
+        panel.explain_markers(class.label(), &format!("{} ({count})", classes.name(class)));
+    }
+    // The rarest class goes on top.
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts.into_iter().for_each(|(class, _)| panel.scatter(class.label(), members(class)));
+    Ok(panel.finish(&format!("Features by class: {set}")))
+}
+
+/// The confusion matrix, with each count and its share of the images of its true class.
+pub fn confusion(confusion: &Confusion) -> Figure {
+    let classes = confusion.classes();
+    let all = classes.all();
+    let count = all.len() as f64;
+    let names = Vec::from_iter(all.iter().map(|&class| (class.label() as f64, classes.name(class).into())));
+    let x = Scale::new([-0.5, count - 0.5], "Predicted class", "").named_ticks(names.clone());
+    let y = Scale::new([count - 0.5, -0.5], "True class", "").named_ticks(names);
+    let mut panel = Panel::new(x, y, [1.1 * SIDE; 2]);
+
+    let percentages = Array2::from_shape_fn((all.len(), all.len()), |(row, col)| {
+        100.0 * confusion.count(all[row], all[col]) as f64 / confusion.support(all[row]).max(1) as f64
+    });
+    let scale = Scale::new([0.0, 100.0], "Share of the true class", "%");
+    let bar = panel.heatmap(&percentages, [[-0.5; 2], [count - 0.5; 2]], colorous::BLUES, scale);
+    for ((row, col), &percentage) in percentages.indexed_iter() {
+        let [x, y] = panel.place([col as f64, row as f64]);
+        let colour = if percentage > 55.0 { WHITE } else { INK };
+        let images = confusion.count(all[row], all[col]).to_string();
+        for (text, y, size) in [(images, y - 8.0, 17.0), (format!("{percentage:.1}%"), y + 12.0, TEXT)] {
+            panel.marks.push(Text { colour, ..Text::new(&text, [x, y], Anchor::Middle, size) }.into());
+        }
+    }
+    panel.finish(&format!("Confusion matrix: macro F1 {:.3}", confusion.macro_f1())).beside(bar)
+}
