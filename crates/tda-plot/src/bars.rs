@@ -33,7 +33,8 @@ pub fn barcode(diagram: &Diagram, unit: &str) -> Figure {
     let shown = Vec::from_iter(diagram.dimensions().map(|bars| longest(bars, quota)));
     // A blank row follows each dimension's bars.
     let rows = (shown.iter().map(Vec::len).sum::<usize>() + filled).max(1) as f64;
-    let x = value_scale(diagram, shown.iter().flatten(), "Scale", unit, |bar| [bar.birth, bar.death]);
+    let x =
+        value_scale(diagram, shown.iter().flatten(), "Scale", unit, |bar| [bar.birth, bar.death]);
     let mut row = 0.0;
     let mut ticks = Vec::new();
     for (dimension, bars) in shown.iter().enumerate().filter(|(_, bars)| !bars.is_empty()) {
@@ -59,7 +60,11 @@ pub fn barcode(diagram: &Diagram, unit: &str) -> Figure {
         let paint = Paint::Line(series(dimension), thickness);
         panel.marks.push(Mark::Paths(lines, paint));
         panel.marks.push(Mark::Paths(arrows, Paint::Fill(series(dimension))));
-        let cut = if bars.len() < all.len() { format!("longest {} of ", bars.len()) } else { String::new() };
+        let cut = if bars.len() < all.len() {
+            format!("longest {} of ", bars.len())
+        } else {
+            String::new()
+        };
         panel.explain(paint, &format!("H{dimension}: {cut}{}", counted(all.len(), "bar")));
     }
     panel.finish("Barcode")
@@ -107,7 +112,8 @@ fn value_scale<'a, const N: usize>(
 }
 
 fn longest(bars: &[Interval], count: usize) -> Vec<Interval> {
-    let order = |a: &Interval, b: &Interval| b.lifespan().total_cmp(&a.lifespan()).then(a.total_cmp(b));
+    let order =
+        |a: &Interval, b: &Interval| b.lifespan().total_cmp(&a.lifespan()).then(a.total_cmp(b));
     let mut bars = bars.to_vec();
     if bars.len() > count {
         bars.select_nth_unstable_by(count, order);

@@ -45,6 +45,7 @@ pub(crate) fn shorten(text: String, room: f32) -> String {
         }))
     };
     let room = room - width("…");
-    let (start, end) = (take(&mut text.chars(), 0.3 * room), take(&mut text.chars().rev(), 0.7 * room));
+    let (start, end) =
+        (take(&mut text.chars(), 0.3 * room), take(&mut text.chars().rev(), 0.7 * room));
     start.into_iter().chain(['…']).chain(end.into_iter().rev()).collect()
 }

@@ -21,7 +21,7 @@
 //! | `rings` | The `rings` module: metronization, the L–T phase diagram and the measured ring |
 //! | `solitons` | The `solitons` module: detections, features by class and the confusion matrix |
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod bars;
 mod colour;

@@ -94,7 +94,9 @@ impl Panel {
             marks.push(rule(vec![[x, foot], [x, foot + TICK]]));
             marks.push(Text::new(&text, [x, foot + 14.0], Anchor::Middle, TEXT - 1.0).into());
         }
-        marks.push(Text::new(&label, [middle, foot + 34.0], Anchor::Middle, TEXT).within(room).into());
+        marks.push(
+            Text::new(&label, [middle, foot + 34.0], Anchor::Middle, TEXT).within(room).into(),
+        );
         marks.extend(upright_axis(&self.y, left, height, -1.0).0);
 
         let size = [left + width + RIGHT, foot + BOTTOM];

@@ -26,7 +26,8 @@ pub(crate) fn paint(figure: &Figure, scale: f32) -> Result<Pixmap, PlotError> {
     let mut page = blank(figure.size)?;
     page.fill(Color::WHITE);
     for layer in &figure.layers {
-        let mut canvas = Canvas { pixels: blank(layer.area.size)?, zoom: Transform::from_scale(scale, scale) };
+        let mut canvas =
+            Canvas { pixels: blank(layer.area.size)?, zoom: Transform::from_scale(scale, scale) };
         for mark in &layer.marks {
             match mark {
                 Mark::Paths(lines, paint) => canvas.paths(lines, *paint),
@@ -85,7 +86,11 @@ impl Canvas {
             let mut outline = Outline(PathBuilder::new());
             FACE.outline_glyph(glyph, &mut outline);
             if let Some(path) = outline.0.finish() {
-                self.fill(&path, text.colour, baseline.pre_translate(pen, 0.0).pre_scale(unit, unit));
+                self.fill(
+                    &path,
+                    text.colour,
+                    baseline.pre_translate(pen, 0.0).pre_scale(unit, unit),
+                );
             }
             pen += advance;
         }

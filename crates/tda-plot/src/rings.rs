@@ -41,7 +41,8 @@ pub fn verdict(frame: &Frame, verdict: &Verdict) -> Figure {
             let (sin, cos) = degrees.to_radians().sin_cos();
             [east + radius * sin, north + radius * cos]
         };
-        let round = |diameter: f64| (0..=120).map(move |k| towards(f64::from(3 * k), diameter / 2.0));
+        let round =
+            |diameter: f64| (0..=120).map(move |k| towards(f64::from(3 * k), diameter / 2.0));
         panel.line(round((ring.diameter - ring.width).max(0.0)), edges);
         panel.line(round(ring.diameter + ring.width), edges);
         let closing = ring.ridge.first().filter(|_| ring.hole.is_some());
@@ -78,7 +79,8 @@ pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
     let of_cell = |row: f64, col: f64| {
         field.of_pixel(row * stages.cell_size / height - 0.5, col * stages.cell_size / width - 0.5)
     };
-    let grid = [of_cell(0.0, 0.0), of_cell(stages.cells.nrows() as f64, stages.cells.ncols() as f64)];
+    let grid =
+        [of_cell(0.0, 0.0), of_cell(stages.cells.nrows() as f64, stages.cells.ncols() as f64)];
     let mask = |set: &Array2<bool>, corners, colour: Colour| {
         let mut panel = field.panel(field.corners());
         // A block is drawn if any of it is set, so that a skeleton stays unbroken.
@@ -88,7 +90,8 @@ pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
     };
 
     let mut map = mask(&stages.cells, grid, PALE);
-    let centre = |&(row, col): &(usize, usize)| map.place(of_cell(row as f64 + 0.5, col as f64 + 0.5));
+    let centre =
+        |&(row, col): &(usize, usize)| map.place(of_cell(row as f64 + 0.5, col as f64 + 0.5));
     let stations = Vec::from_iter(stages.points().iter().map(centre));
     let cell = (map.place(of_cell(0.0, 1.0))[0] - map.place(of_cell(0.0, 0.0))[0]).abs().min(24.0);
     let links = stages.links().into_iter().map(|(from, to)| vec![stations[from], stations[to]]);
@@ -98,7 +101,8 @@ pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
     }
 
     let threshold = format!("2. Threshold at T = {}", three_figures(stages.threshold));
-    let pooling = format!("4. Pooled to cells of {} {}", three_figures(stages.cell_size), field.unit());
+    let pooling =
+        format!("4. Pooled to cells of {} {}", three_figures(stages.cell_size), field.unit());
     let metro_map = format!("5. Metro map of {}", counted(stations.len(), "point"));
     let top = (field.image(field.around(&[])).0.finish("1. Image"))
         .beside(mask(&stages.thresholded, field.corners(), series(0)).finish(&threshold))
@@ -116,7 +120,8 @@ pub fn phase_diagram(phases: &PhaseDiagram) -> Figure {
     let axis = |samples: &[f64], quantity, unit| {
         let scale = Scale::new(extent(samples.iter().copied()), quantity, unit);
         let nearest = |pixel: usize| {
-            let distance = |k: usize| (scale.share(samples[k]) - (pixel as f64 + 0.5) / PIXELS as f64).abs();
+            let distance =
+                |k: usize| (scale.share(samples[k]) - (pixel as f64 + 0.5) / PIXELS as f64).abs();
             let finite = (0..samples.len()).filter(|&k| samples[k].is_finite());
             finite.min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
         };
@@ -179,7 +184,8 @@ impl Field<'_> {
     fn around(self, rings: &[Ring]) -> [Range<usize>; 2] {
         let Frame { pixels, origin, sky, .. } = self.0;
         let span = |count: usize, origin: isize, step: f64, centre: fn(&Ring) -> f64| {
-            let reach = |ring| [-2.0, 2.0].map(|k| centre(ring) - origin as f64 + k * ring.diameter / step);
+            let reach =
+                |ring| [-2.0, 2.0].map(|k| centre(ring) - origin as f64 + k * ring.diameter / step);
             let [low, high] = extent(rings.iter().flat_map(reach));
             let span = low as usize..(high.ceil() as usize).min(count);
             if rings.is_empty() || span.is_empty() { 0..count } else { span }

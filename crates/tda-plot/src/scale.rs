@@ -92,7 +92,8 @@ impl Scale {
                     let offset = origin as f64 * step;
                     let digits = (offset.abs().log10().floor() as i32 - step_power) as usize;
                     let offset: f64 = format!("{offset:.digits$e}").parse().unwrap_or(offset);
-                    quantity += &format!(" {} {:e}", if origin > 0 { '−' } else { '+' }, offset.abs());
+                    quantity +=
+                        &format!(" {} {:e}", if origin > 0 { '−' } else { '+' }, offset.abs());
                 }
                 let largest = (first - origin).abs().max((last - origin).abs()).max(1);
                 let power = match (largest as f64 * step).log10().floor() as i32 {

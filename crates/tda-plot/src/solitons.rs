@@ -46,7 +46,8 @@ fn condensate<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
         let (sin, cos) = soliton.angle.to_radians().sin_cos();
         // Along the stripe, upwards; the pointers stop short so that it stays in sight.
         let reach = cloud.short_radius.copysign(cos);
-        let along = |share: f64| [soliton.col + share * reach * sin, soliton.row - share * reach * cos];
+        let along =
+            |share: f64| [soliton.col + share * reach * sin, soliton.row - share * reach * cos];
         for paint in [Paint::Line(WHITE, 4.0), Paint::Line(series(SOLITON), 2.2)] {
             panel.line([along(0.75), along(1.1)], paint);
             panel.line([along(-0.75), along(-1.1)], paint);
@@ -61,7 +62,8 @@ fn condensate<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
 fn profile(found: &Detection) -> Figure {
     let profile = &found.profile;
     let heights = profile.density.iter().chain(&profile.background).copied();
-    let x = Scale::new(extent(profile.positions.iter().copied()), "Distance from the centre", "pixels");
+    let x =
+        Scale::new(extent(profile.positions.iter().copied()), "Distance from the centre", "pixels");
     let y = Scale::new(extent(heights.chain([0.0])), "Density", "share of the fitted peak");
     let mut panel = Panel::new(x, y.padded(), [SIDE; 2]);
     for (values, paint, meaning) in [
@@ -72,7 +74,8 @@ fn profile(found: &Detection) -> Figure {
         panel.explain(paint, meaning);
     }
     for (index, soliton) in found.solitons.iter().enumerate() {
-        let sample = profile.positions.partition_point(|&position| position < soliton.position - 0.5);
+        let sample =
+            profile.positions.partition_point(|&position| position < soliton.position - 0.5);
         if let Some(&density) = profile.density.get(sample) {
             let floor = [soliton.position, 0.03];
             panel.line([[soliton.position, density], floor], Paint::Dashes(series(SOLITON), 1.0));
@@ -123,10 +126,12 @@ pub fn features(
     });
     let mut panel = Panel::new(x, y, [1.3 * SIDE, 1.1 * SIDE]);
     let members = |class| {
-        let labelled = features.iter().zip(labels).filter(move |(_, label)| classes.merge(**label) == class);
+        let labelled =
+            features.iter().zip(labels).filter(move |(_, label)| classes.merge(**label) == class);
         labelled.map(|(vector, _)| set.pair().map(|column| vector[column]))
     };
-    let mut counts = Vec::from_iter(classes.all().iter().map(|&class| (class, members(class).count())));
+    let mut counts =
+        Vec::from_iter(classes.all().iter().map(|&class| (class, members(class).count())));
     for &(class, count) in &counts {
         panel.explain_markers(class.label(), &format!("{} ({count})", classes.name(class)));
     }
@@ -141,13 +146,15 @@ pub fn confusion(confusion: &Confusion) -> Figure {
     let classes = confusion.classes();
     let all = classes.all();
     let count = all.len() as f64;
-    let names = Vec::from_iter(all.iter().map(|&class| (class.label() as f64, classes.name(class).into())));
+    let names =
+        Vec::from_iter(all.iter().map(|&class| (class.label() as f64, classes.name(class).into())));
     let x = Scale::new([-0.5, count - 0.5], "Predicted class", "").named_ticks(names.clone());
     let y = Scale::new([count - 0.5, -0.5], "True class", "").named_ticks(names);
     let mut panel = Panel::new(x, y, [1.1 * SIDE; 2]);
 
     let percentages = Array2::from_shape_fn((all.len(), all.len()), |(row, col)| {
-        100.0 * confusion.count(all[row], all[col]) as f64 / confusion.support(all[row]).max(1) as f64
+        100.0 * confusion.count(all[row], all[col]) as f64
+            / confusion.support(all[row]).max(1) as f64
     });
     let scale = Scale::new([0.0, 100.0], "Share of the true class", "%");
     let bar = panel.heatmap(&percentages, [[-0.5; 2], [count - 0.5; 2]], colorous::BLUES, scale);
@@ -155,8 +162,12 @@ pub fn confusion(confusion: &Confusion) -> Figure {
         let [x, y] = panel.place([col as f64, row as f64]);
         let colour = if percentage > 55.0 { WHITE } else { INK };
         let images = confusion.count(all[row], all[col]).to_string();
-        for (text, y, size) in [(images, y - 8.0, 17.0), (format!("{percentage:.1}%"), y + 12.0, TEXT)] {
-            panel.marks.push(Text { colour, ..Text::new(&text, [x, y], Anchor::Middle, size) }.into());
+        for (text, y, size) in
+            [(images, y - 8.0, 17.0), (format!("{percentage:.1}%"), y + 12.0, TEXT)]
+        {
+            panel
+                .marks
+                .push(Text { colour, ..Text::new(&text, [x, y], Anchor::Middle, size) }.into());
         }
     }
     panel.finish(&format!("Confusion matrix: macro F1 {:.3}", confusion.macro_f1())).beside(bar)

@@ -45,7 +45,8 @@ fn paths(lines: &[Vec<Place>], paint: Paint) -> String {
             data += &format!("{}{x:.1} {y:.1}", if index == 0 { 'M' } else { 'L' });
         }
     }
-    let stroke = |colour, width| format!(r##"fill="none" stroke="#{colour:x}" stroke-width="{width}""##);
+    let stroke =
+        |colour, width| format!(r##"fill="none" stroke="#{colour:x}" stroke-width="{width}""##);
     let [dash, gap] = DASHES;
     let paint = match paint {
         Paint::Fill(colour) => format!(r##"fill="#{colour:x}""##),
@@ -63,7 +64,8 @@ fn text(Text { content, place: [x, y], anchor, size, colour, upwards }: &Text) -
         Anchor::Middle => "middle",
         Anchor::End => "end",
     };
-    let turn = if *upwards { format!(r#" transform="rotate(-90 {x:.1} {y:.1})""#) } else { String::new() };
+    let turn =
+        if *upwards { format!(r#" transform="rotate(-90 {x:.1} {y:.1})""#) } else { String::new() };
     let content = content.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     format!(
         r##"<text x="{x:.1}" y="{y:.1}" font-size="{size}" text-anchor="{anchor}" fill="#{colour:x}"{turn}>{content}</text>"##

@@ -1,0 +1,48 @@
+use bec_solitons::{Class, Classes, Confusion, Detector, FeatureSet, Features, Simulator};
+use tda_plot::solitons;
+
+use crate::draw;
+
+#[test]
+fn each_soliton_is_numbered_in_all_three_panels() {
+    for (count, rotate) in [(0, false), (1, false), (3, true)] {
+        let mut image = Simulator::new().solitons(count).rotate(rotate).shot(1).unwrap().image;
+        image.row_mut(3).fill(f64::NAN);
+        let found = Detector::new().detect(&image).unwrap();
+        assert_eq!(found.solitons.len(), count);
+        let drawn = draw(&format!("solitons-{count}"), solitons::detection(&image, &found));
+        drawn.shows(&["Column (pixels)", "Birth (σ of the noise)"]);
+        let badges = drawn.texts.iter().filter(|(text, _)| text == &count.to_string()).count();
+        assert!(count == 0 || badges >= 3);
+    }
+}
+
+#[test]
+fn features_are_counted_by_class() {
+    let shots = Vec::from_iter((0..60).map(|index| Simulator::new().shot(index).unwrap()));
+    let set = FeatureSet::Profile;
+    let of_image = |image| Features::new(set).offset(0.0).of_image(image).unwrap();
+    let features = Vec::from_iter(shots.iter().map(|shot| of_image(&shot.image)));
+    let labels = Vec::from_iter(shots.iter().map(|shot| shot.class()));
+    let empty = labels.iter().filter(|&&label| label == Class::NoSoliton).count();
+
+    let scatter = |features, labels, classes| solitons::features(set, features, labels, classes);
+    draw("features", scatter(&features, &labels, Classes::Three).unwrap())
+        .shows(&[&format!("no soliton ({empty})")]);
+    draw("features-two", scatter(&features, &labels, Classes::Two).unwrap())
+        .shows(&[&format!("excitations ({})", 60 - empty)]);
+    draw("no-features", scatter(&[], &[], Classes::Three).unwrap()).shows(&["one soliton (0)"]);
+    let error = scatter(&features, &labels[..1], Classes::Three).unwrap_err();
+    assert_eq!(error.to_string(), "cannot draw the figure: 60 images but 1 label");
+}
+
+#[test]
+fn the_confusion_matrix_has_true_classes_as_rows() {
+    let verdicts = [(Class::NoSoliton, Class::NoSoliton); 30].into_iter();
+    let verdicts = verdicts.chain([(Class::NoSoliton, Class::Other); 10]);
+    let verdicts = verdicts.chain([(Class::Other, Class::OneSoliton); 7]);
+    let drawn = draw("confusion", solitons::confusion(&Confusion::new(Classes::Three, verdicts)));
+    let (right, wrong) = (drawn.place_of("75.0%"), drawn.place_of("25.0%"));
+    assert!(right[1] == wrong[1] && right[0] < wrong[0] && drawn.place_of("7")[1] > right[1]);
+    draw("no-confusion", solitons::confusion(&Confusion::new(Classes::Two, []))).shows(&["0.0%"]);
+}
