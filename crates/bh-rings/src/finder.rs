@@ -25,6 +25,7 @@ use holes::Basin;
 pub use holes::Hole;
 pub use measure::Ring;
 use rays::Rays;
+use ridge::Ridge;
 
 /// Tells rings and crescents from everything else, and measures them.
 ///
@@ -81,7 +82,7 @@ impl RingFinder {
     /// The default rule, on an image with no pixel scale.
     pub fn new() -> Self {
         let framing = Framing::default();
-        Self { framing, min_fill: 0.01, min_significance: 2.0, min_arc: 180.0, noise: None }
+        Self { framing, min_fill: 0.008, min_significance: 1.5, min_arc: 180.0, noise: None }
     }
 
     /// The pixel scale and the directions of the axes.
@@ -99,12 +100,12 @@ impl RingFinder {
         Self { framing: Framing { beam: fwhm, ..self.framing }, ..self }
     }
 
-    /// The least [`Hole::fill`] of a ring: 0.01 by default.
+    /// The least [`Hole::fill`] of a ring: 0.008 by default.
     pub fn min_fill(self, share: f64) -> Self {
         Self { min_fill: share, ..self }
     }
 
-    /// The least [`Hole::significance`] of a ring: 2 by default.
+    /// The least [`Hole::significance`] of a ring: 1.5 by default.
     pub fn min_significance(self, sigmas: f64) -> Self {
         Self { min_significance: sigmas, ..self }
     }
@@ -154,17 +155,17 @@ impl RingFinder {
         let rays = Rays::new(&frame, background);
 
         let mut rings = self.rings(&rays, &basins);
-        let hole = match rings.first() {
-            Some(main) => main.hole,
-            None => basins.first().map(|basin| basin.hole(&frame)),
+        let (class, arc) = if !rings.is_empty() {
+            (Class::Ring, 360.0)
+        } else if let Some(ridge) = self.open_ridge(&rays, basins.first()) {
+            let is_crescent = ridge.arc() >= self.min_arc;
+            rings.extend(is_crescent.then(|| ridge.measure(&rays)));
+            (if is_crescent { Class::Crescent } else { Class::None }, ridge.arc())
+        } else {
+            (Class::None, 0.0)
         };
-        let (mut class, mut arc) = (Class::Ring, 360.0);
-        if rings.is_empty() {
-            let ridge = crescent::longest_arc(&rays, basins.first());
-            arc = ridge.as_ref().map_or(0.0, |ridge| ridge.arc());
-            rings.extend(ridge.filter(|_| arc >= self.min_arc).map(|ridge| ridge.measure(&rays)));
-            class = if rings.is_empty() { Class::None } else { Class::Crescent };
-        }
+        let hole = rings.first().and_then(|main| main.hole);
+        let hole = hole.or_else(|| basins.first().map(|basin| basin.hole(&frame)));
         let Background { level: sky_level, noise } = background;
         let negative_fraction = frame.negative_fraction();
         let evidence = Evidence { hole, arc, noise, sky_level, negative_fraction };
@@ -187,8 +188,11 @@ impl RingFinder {
         let mut rings: Vec<Ring> = Vec::new();
         for basin in basins.iter().filter(passes) {
             let Some(ridge) = ridge::around(rays, basin) else { continue };
+            if all_but_open(rays, basin, &ridge) {
+                continue;
+            }
             // A gap between spiral arms is a hole too, so a further ring must be round and new.
-            if rings.is_empty() || ridge.is_round() {
+            if rings.is_empty() || ridge.roughness() <= 0.1 {
                 let ring = Ring { hole: Some(basin.hole(rays.frame)), ..ridge.measure(rays) };
                 if !rings.iter().any(|other| other.is_same_as(&ring, &rays.frame.sky)) {
                     rings.push(ring);
@@ -197,4 +201,26 @@ impl RingFinder {
         }
         rings
     }
+
+    /// The ridge of a crescent: an open arc, or one that closes too faintly to be a ring.
+    fn open_ridge(&self, rays: &Rays, basin: Option<&Basin>) -> Option<Ridge> {
+        let arc = crescent::longest_arc(rays, basin);
+        if arc.as_ref().is_some_and(|ridge| ridge.arc() >= self.min_arc) {
+            return arc;
+        }
+        let faintly_closed = |basin: &Basin| {
+            let passes =
+                basin.fill >= 0.5 * self.min_fill && basin.significance >= self.min_significance;
+            let ridge = passes.then(|| ridge::around(rays, basin))??;
+            let is_the_source = ridge.peak_brightness() >= 0.5 * rays.frame.peak;
+            (is_the_source && all_but_open(rays, basin, &ridge)).then_some(ridge)
+        };
+        basin.and_then(faintly_closed).or(arc)
+    }
+}
+
+/// Whether a ridge closes at under 2% of its peak, which no interferometer would see.
+fn all_but_open(rays: &Rays, basin: &Basin, ridge: &Ridge) -> bool {
+    let sky = rays.background.level;
+    basin.rim - sky < 0.02 * (ridge.peak_brightness() - sky)
 }

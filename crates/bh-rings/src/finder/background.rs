@@ -9,11 +9,14 @@ use tda_core::Interval;
 
 use crate::Frame;
 
+/// How many standard deviations of the noise make a ridge a source.
+pub(super) const DETECTION: f64 = 4.0;
+
 /// Fewer peaks than this are sources, and not noise.
 const MIN_NOISE_PEAKS: usize = 8;
 
 /// The median prominence of the peaks that rise from Gaussian noise, in standard deviations.
-const PROMINENCE: f64 = 1.25;
+const PROMINENCE: f64 = 1.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Background {
@@ -32,7 +35,7 @@ impl Background {
         } else {
             0.0
         };
-        if negative > 0.4 * non_zero {
+        if negative > 0.3 * non_zero {
             return Self { level: 0.0, noise: from_negatives };
         }
         let Self { level, noise } = Self::from_peaks(frame, peaks).unwrap_or_default();

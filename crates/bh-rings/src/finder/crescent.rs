@@ -4,14 +4,20 @@
 //! wider than the √3·R at which a circle's hole dies. So the centre comes from a circle fitted to
 //! the bright pixels, and rays from there find how much of that circle is lit.
 
-use super::background::{Background, median};
+use super::background::{Background, DETECTION};
 use super::circle::{Circle, Point};
 use super::holes::Basin;
 use super::rays::{Crest, DIRECTIONS, RAYS, Rays};
 use super::ridge::Ridge;
 
 /// A ridge ends where it fades below this share of its brightest crest.
-const FAINTEST: f64 = 0.15;
+const FAINTEST: f64 = 0.1;
+
+/// It also ends where it strays from its circle by this share of the radius.
+const STRAY: f64 = 0.3;
+
+/// The most that its crests may scatter, as a share of the radius.
+const ROUND: f64 = 0.12;
 
 /// The brightest that a dark centre may be, as a share of the ridge's median.
 const DARK: f64 = 0.6;
@@ -38,33 +44,36 @@ fn circle_of_bright_pixels(rays: &Rays) -> Option<Circle> {
 
 /// Refits the circle to the ridge that it shows, and keeps that if it is round with a dark centre.
 fn follow(rays: &Rays, mut circle: Circle) -> Option<Ridge> {
-    let mut ridge = lit_arc(rays, circle)?;
+    // The first circle is rough: that of a thick arc's pixels is too small.
+    let mut ridge = lit_arc(rays, circle, f64::INFINITY)?;
     for _ in 0..3 {
         // The fading ends of an arc curl inwards, so they count for little.
         circle = ridge.circle(|crest| (crest.brightness / rays.frame.peak).powi(2))?;
-        ridge = lit_arc(rays, circle)?;
+        ridge = lit_arc(rays, circle, STRAY)?;
     }
-    let typical = median(ridge.crests.iter().map(|crest| crest.brightness))?;
+    let typical = ridge.median_brightness();
     let centre = rays.disk_mean(ridge.centre, 0.25 * ridge.radius);
     let Background { level, noise } = rays.background;
-    let is_dark = centre - level <= DARK * (typical - level) && typical - centre >= 5.0 * noise;
-    (is_dark && ridge.is_round()).then_some(ridge)
+    let is_dark =
+        centre - level <= DARK * (typical - level) && typical - centre >= DETECTION * noise;
+    (is_dark && ridge.roughness() <= ROUND).then_some(ridge)
 }
 
 /// The longest run of rays whose crests stand above the circle's centre and above the noise.
-fn lit_arc(rays: &Rays, Circle { centre, radius }: Circle) -> Option<Ridge> {
+fn lit_arc(rays: &Rays, Circle { centre, radius }: Circle, stray: f64) -> Option<Ridge> {
     let (rows, cols) = rays.frame.pixels.dim();
     if radius > Point::of_pixel(rays.frame, (rows, cols)).norm() {
         return None;
     }
     let span = [0.25 * radius, 1.75 * radius + 1.0];
-    let crests = DIRECTIONS.map(|direction| rays.crest(centre, direction, span, f64::INFINITY));
+    let mut crests = DIRECTIONS.map(|direction| rays.crest(centre, direction, span, f64::INFINITY));
     let brightest = crests.iter().flatten().map(|crest| crest.brightness).reduce(f64::max)?;
     let floor = rays.disk_mean(centre, 0.25 * radius).max(rays.background.level);
     let least = floor + f64::max(FAINTEST * (brightest - floor), 3.0 * rays.background.noise);
 
-    let is_lit = |crest: &Option<Crest>| crest.is_some_and(|crest| crest.brightness > least);
-    let mut crests = crests;
+    let is_lit = |crest: &Option<Crest>| {
+        crest.is_some_and(|it| it.brightness > least && (it.radius / radius - 1.0).abs() <= stray)
+    };
     let first_dark = crests.iter().position(|crest| !is_lit(crest));
     crests.rotate_left(first_dark.unwrap_or(0));
     let run = crests.split(|crest| !is_lit(crest)).max_by_key(|run| run.len())?;

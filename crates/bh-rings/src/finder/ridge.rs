@@ -1,14 +1,12 @@
 //! The ridge around a hole, and the centre from which it looks most like a circle.
 
+use super::background::{DETECTION, median};
 use super::circle::{Circle, Point};
 use super::holes::Basin;
 use super::rays::{Crest, DIRECTIONS, RAYS, Rays, STEP, vertex};
 
 /// How far the rays run, in radii of the hole.
 const REACH: f64 = 3.0;
-
-/// The most that the crests of a round ridge scatter, as a share of their mean radius.
-const ROUND: f64 = 0.2;
 
 /// The crests of the rays from one centre. There are at least three.
 pub(super) struct Ridge {
@@ -34,12 +32,17 @@ impl Ridge {
         360.0 * self.crests.len() as f64 / RAYS as f64
     }
 
-    pub(super) fn is_round(&self) -> bool {
-        self.roughness() <= ROUND
+    /// The scatter over the radius.
+    pub(super) fn roughness(&self) -> f64 {
+        self.scatter / self.radius
     }
 
-    fn roughness(&self) -> f64 {
-        self.scatter / self.radius
+    pub(super) fn median_brightness(&self) -> f64 {
+        median(self.crests.iter().map(|crest| crest.brightness)).expect("a ridge has crests")
+    }
+
+    pub(super) fn peak_brightness(&self) -> f64 {
+        self.crests.iter().map(|crest| crest.brightness).fold(f64::NEG_INFINITY, f64::max)
     }
 
     pub(super) fn point(&self, crest: &Crest) -> Point {
@@ -51,10 +54,13 @@ impl Ridge {
     }
 }
 
-/// The ridge that closes `basin`.
+/// The ridge that closes `basin`, unless it is itself noise.
 pub(super) fn around(rays: &Rays, basin: &Basin) -> Option<Ridge> {
     let trace = |centre| trace(rays, basin, centre);
     let mut best = trace(basin.centre)?;
+    if best.median_brightness() < rays.background.above(DETECTION) {
+        return None;
+    }
     let improve = |best: &mut Ridge, ridge: Option<Ridge>| match ridge {
         Some(ridge) if ridge.roughness() < best.roughness() => *best = ridge,
         _ => {}
