@@ -1,31 +1,88 @@
 //! Vietoris-Rips persistence of points, distance matrices and weighted graphs.
+//!
+//! [`Rips`] holds the options and picks the engine.
+//!
+//! | Input | Engine | Memory |
+//! |---|---|---|
+//! | Euclidean points in the plane | Delaunay triangulation | linear in the points |
+//! | A graph, or a maximum scale that leaves few edges | sparse sweep | linear in the edges |
+//! | Anything else | dense sweep | about 5 n² bytes |
 
+mod classes;
+mod cloud;
+mod complex;
+mod dense;
+mod distances;
 mod error;
+#[cfg(feature = "petgraph")]
+mod graph;
+mod located;
+mod matrix;
+mod metric;
+mod pairing;
+mod planar;
+mod sparse;
+mod sweep;
+mod tree;
 
-use ndarray::{ArrayBase, ArrayRef, Data, Dimension, Ix2};
-use tda_core::{Diagram, Direction, ElderForest, Filtration, Interval, Scalar, batch};
+use ndarray::{ArrayBase, ArrayRef, Data, Dimension};
+use tda_core::{Diagram, Filtration, Scalar, batch};
 
 use crate::VectorLevel;
+use cloud::Cloud;
+pub use complex::RipsComplex;
+use distances::Distances;
 pub use error::RipsError;
+pub use located::{LocatedBar, LocatedDiagram};
+use matrix::Matrix;
+pub use metric::{CustomMetric, Metric};
+use pairing::Scope;
 
-/// The Vietoris-Rips filtration: two points are joined at their distance.
+/// The most rows of a distance matrix, and the most distinct points whose pairs are all kept, as
+/// they are off the Euclidean plane with no maximum scale. That many need about 18 GB.
+pub const MAX_DENSE_POINTS: usize = 60_000;
+
+/// The most edges of a graph, or within a maximum scale. That many need about 19 GB.
+pub const MAX_EDGES: usize = 400_000_000;
+
+/// The most simplices of an explicit complex.
+pub const MAX_SIMPLICES: usize = 10_000_000;
+
+/// The Vietoris-Rips filtration: an edge enters at its length, and a triangle with its last edge.
+///
+/// The scale is the length of an edge, not half of it. The ends of every bar are distances,
+/// computed in `f64`. An array may have any memory order and any [`Scalar`] type, and the bars and
+/// their order do not depend on the processor.
+///
+/// ```
+/// use ndarray::array;
+/// use tda_filtrations::{Interval, Rips};
+///
+/// let square = array![[0, 0], [1, 0], [1, 1], [0, 1]];
+/// let diagram = Rips::new().persistence(&square)?;
+/// assert_eq!(diagram.bars(0)?.len(), 4);
+/// assert_eq!(diagram.bars(1)?, [Interval::new(1.0, 2f64.sqrt())]);
+/// # Ok::<(), tda_filtrations::RipsError>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Rips {
     max_scale: f64,
     max_dimension: usize,
+    metric: Metric,
 }
 
 /// Scratch memory that [`Rips::persistence_with`] reuses from one call to the next.
 #[derive(Debug, Default)]
 pub struct RipsBuffers {
     level: VectorLevel,
+    dense: dense::Buffers,
 }
 
 impl RipsBuffers {
     /// Empty buffers whose work runs on the given vector instructions.
     pub fn with_vector_level(level: VectorLevel) -> Self {
-        Self { level }
+        Self { level, dense: dense::Buffers::default() }
     }
 }
 
@@ -37,21 +94,37 @@ impl Default for Rips {
 
 impl Rips {
     /// H0 and H1 at every scale, with Euclidean distances.
+    #[inline]
     pub fn new() -> Self {
-        Self { max_scale: f64::INFINITY, max_dimension: 1 }
+        Self { max_scale: f64::INFINITY, max_dimension: 1, metric: Metric::Euclidean }
     }
 
     /// Stops after the edges of length `scale`.
+    ///
+    /// The diagram records it, and a death of ∞ then means "still alive at this scale". Memory
+    /// follows the number of edges, so this is the way to take large clouds in three or more
+    /// dimensions.
     pub fn max_scale(self, scale: f64) -> Self {
         Self { max_scale: scale, ..self }
     }
 
     /// The highest homology dimension to compute: 1 by default, and 0 for H0 alone.
+    ///
+    /// Only the explicit [`complex`](Self::complex) goes higher.
     pub fn max_dimension(self, dimension: usize) -> Self {
         Self { max_dimension: dimension, ..self }
     }
 
-    /// The persistence diagram of the rows of `points`.
+    /// How points are measured: [`Metric::Euclidean`] by default. Matrices and graphs ignore it.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// The persistence diagram of `points`, one point a row, in any number of dimensions.
+    ///
+    /// # Errors
+    /// A [`RipsError`] that names a coordinate which is not finite, a shape or an option that
+    /// cannot be taken, or the memory that too large a cloud would need.
     pub fn persistence<A: Scalar, D: Dimension>(
         &self,
         points: &ArrayRef<A, D>,
@@ -60,21 +133,16 @@ impl Rips {
     }
 
     /// As [`persistence`](Self::persistence), in memory that the caller keeps between calls.
+    ///
+    /// # Errors
+    /// As [`persistence`](Self::persistence).
     pub fn persistence_with<A: Scalar, D: Dimension>(
         &self,
         points: &ArrayRef<A, D>,
         buffers: &mut RipsBuffers,
     ) -> Result<Diagram, RipsError> {
-        let _ = buffers.level;
-        let shape = |_| RipsError::PointsShape { shape: points.shape().to_vec() };
-        let points = points.view().into_dimensionality::<Ix2>().map_err(shape)?.mapv(A::as_);
-        if let Some(((row, col), &value)) = points.indexed_iter().find(|(_, x)| !x.is_finite()) {
-            return Err(RipsError::InvalidCoordinate { row, col, value });
-        }
-        self.sweep(points.nrows(), |a, b| {
-            let pairs = points.row(a).into_iter().zip(points.row(b));
-            pairs.map(|(x, y)| (x - y) * (x - y)).sum::<f64>().sqrt()
-        })
+        let scope = self.scope(false)?;
+        Ok(Cloud::new(points)?.pair(&self.metric, scope, buffers)?.diagram(scope)?)
     }
 
     /// The diagram of each cloud, in order. With the `rayon` feature they run in parallel.
@@ -86,6 +154,23 @@ impl Rips {
     }
 
     /// The persistence diagram of a square matrix of distances.
+    ///
+    /// The lower triangle is used. The upper one may differ from it, and the diagonal from zero, by
+    /// 1e-3 of the largest finite entry. An entry of ∞ is no edge, one of zero is an edge, and no
+    /// triangle inequality is needed.
+    ///
+    /// ```
+    /// use ndarray::array;
+    /// use tda_filtrations::Rips;
+    ///
+    /// let hops = array![[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]];
+    /// assert_eq!(Rips::new().persistence_of_distances(&hops)?.to_array(1), array![[1.0, 2.0]]);
+    /// # Ok::<(), tda_filtrations::RipsError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A [`RipsError`] that names an entry which is negative, NaN or unlike its mirror image, or a
+    /// shape or an option that cannot be taken.
     pub fn persistence_of_distances<A: Scalar, D: Dimension>(
         &self,
         matrix: &ArrayRef<A, D>,
@@ -93,104 +178,109 @@ impl Rips {
         self.persistence_of_distances_with(matrix, &mut RipsBuffers::default())
     }
 
-    /// As [`persistence_of_distances`](Self::persistence_of_distances), in the caller's memory.
+    /// As [`persistence_of_distances`](Self::persistence_of_distances), in memory that the caller
+    /// keeps between calls.
+    ///
+    /// # Errors
+    /// As [`persistence_of_distances`](Self::persistence_of_distances).
     pub fn persistence_of_distances_with<A: Scalar, D: Dimension>(
         &self,
         matrix: &ArrayRef<A, D>,
-        _buffers: &mut RipsBuffers,
+        buffers: &mut RipsBuffers,
     ) -> Result<Diagram, RipsError> {
-        let square = matrix.view().into_dimensionality::<Ix2>().ok().filter(|m| m.is_square());
-        let matrix = square
-            .ok_or_else(|| RipsError::NotSquare { shape: matrix.shape().to_vec() })?
-            .mapv(A::as_);
-        if let Some(((row, col), &value)) =
-            matrix.indexed_iter().find(|(_, x)| x.is_nan() || **x < 0.0)
-        {
-            return Err(RipsError::InvalidDistance { row, col, value });
-        }
-        self.sweep(matrix.nrows(), |a, b| matrix[(a, b)])
+        let scope = self.scope(false)?;
+        Ok(distances::pair(&Matrix::new(matrix)?, scope, buffers)?.diagram(scope)?)
     }
 
-    fn sweep(
+    /// The diagram, with the points at which each bar is born and dies, and a cycle for each loop.
+    ///
+    /// ```
+    /// use ndarray::array;
+    /// use tda_filtrations::Rips;
+    ///
+    /// let kite = array![[0, 0], [4, 0], [4, 3], [0, 4], [20, 20]];
+    /// let located = Rips::new().locate(&kite)?;
+    /// let hole = located.bars(1)?.next().unwrap();
+    /// assert_eq!((hole.birth_points, hole.death_points), ((2, 3), Some((0, 2))));
+    /// assert_eq!(located.cycle(0).unwrap(), [(2, 3), (3, 0), (0, 1), (1, 2)]);
+    /// # Ok::<(), tda_filtrations::RipsError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`persistence`](Self::persistence).
+    pub fn locate<A: Scalar, D: Dimension>(
         &self,
-        n: usize,
-        distance: impl Fn(usize, usize) -> f64,
-    ) -> Result<Diagram, RipsError> {
-        if self.max_scale.is_nan() || self.max_scale < 0.0 {
-            return Err(RipsError::InvalidScale { scale: self.max_scale });
-        }
-        if self.max_dimension > 1 {
-            return Err(RipsError::Dimension { dimension: self.max_dimension });
-        }
-        let mut edges = Vec::from_iter(
-            (0..n).flat_map(|a| (0..a).map(move |b| (a, b))).map(|(a, b)| (distance(a, b), a, b)),
-        );
-        edges.retain(|edge| edge.0 <= self.max_scale.min(f64::MAX));
-        edges.sort_by(|x, y| x.0.total_cmp(&y.0));
-        let words = n.div_ceil(64);
-        let (mut adjacent, mut marked) = (vec![0u64; n * words], vec![0u64; n * words]);
-        let mut classes = vec![Vec::<usize>::new(); n * n];
-        let at = |a: usize, b: usize| a.max(b) * n + a.min(b);
-        let add = |sum: &mut Vec<usize>, class: &[usize]| {
-            for &generator in class {
-                match sum.binary_search(&generator) {
-                    Ok(place) => drop(sum.remove(place)),
-                    Err(place) => sum.insert(place, generator),
-                }
-            }
-        };
-        let (mut h0, mut h1, mut carriers) = (Vec::new(), Vec::<Interval>::new(), Vec::new());
-        let mut forest = ElderForest::new(n as u32);
-        for (length, a, b) in edges {
-            let common = |w: usize| adjacent[a * words + w] & adjacent[b * words + w];
-            let mut own = Vec::new();
-            if forest.join(a as u32, b as u32, |x, y| x < y).is_some() {
-                h0.push(Interval::new(0.0, length));
-            } else if let Some(w) = (0..words).find(|&w| common(w) != 0) {
-                let suspect = |w: usize| marked[a * words + w] | marked[b * words + w];
-                let plain = (0..words).find(|&w| common(w) & !suspect(w) != 0);
-                let first = match plain {
-                    Some(w) => w * 64 + (common(w) & !suspect(w)).trailing_zeros() as usize,
-                    None => w * 64 + common(w).trailing_zeros() as usize,
-                };
-                for w in 0..words {
-                    let mut bits = common(w) & suspect(w);
-                    while bits != 0 {
-                        let c = w * 64 + bits.trailing_zeros() as usize;
-                        bits &= bits - 1;
-                        let mut relation = Vec::new();
-                        for edge in [at(a, first), at(b, first), at(a, c), at(b, c)] {
-                            add(&mut relation, &classes[edge]);
-                        }
-                        if let Some(&youngest) = relation.last() {
-                            h1[youngest].death = length;
-                            carriers.retain(|&edge: &usize| {
-                                if classes[edge].contains(&youngest) {
-                                    add(&mut classes[edge], &relation);
-                                }
-                                !classes[edge].is_empty()
-                            });
-                        }
-                    }
-                }
-                add(&mut own, &classes[at(a, first)]);
-                add(&mut own, &classes[at(b, first)]);
-            } else {
-                own.push(h1.len());
-                h1.push(Interval::new(length, f64::INFINITY));
-            }
-            for (from, to) in [(a, b), (b, a)] {
-                adjacent[from * words + to / 64] |= 1 << (to % 64);
-                marked[from * words + to / 64] |= u64::from(!own.is_empty()) << (to % 64);
-            }
-            if !own.is_empty() {
-                classes[at(a, b)] = own;
-                carriers.push(at(a, b));
+        points: &ArrayRef<A, D>,
+    ) -> Result<LocatedDiagram, RipsError> {
+        let (scope, buffers) = (self.scope(true)?, &mut RipsBuffers::default());
+        LocatedDiagram::new(Cloud::new(points)?.pair(&self.metric, scope, buffers)?, scope)
+    }
+
+    /// As [`locate`](Self::locate), for a matrix of distances.
+    ///
+    /// # Errors
+    /// As [`persistence_of_distances`](Self::persistence_of_distances).
+    pub fn locate_in_distances<A: Scalar, D: Dimension>(
+        &self,
+        matrix: &ArrayRef<A, D>,
+    ) -> Result<LocatedDiagram, RipsError> {
+        let (scope, buffers) = (self.scope(true)?, &mut RipsBuffers::default());
+        LocatedDiagram::new(distances::pair(&Matrix::new(matrix)?, scope, buffers)?, scope)
+    }
+
+    /// The explicit complex, which [`tda_core::Reduction`] solves to the same diagram.
+    ///
+    /// It lists every triangle, so it is for small inputs. It also goes above H1:
+    ///
+    /// ```
+    /// use ndarray::array;
+    /// use tda_filtrations::{Rips, tda_core::FilteredComplex};
+    ///
+    /// let octahedron = array![[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
+    /// let diagram = Rips::new().max_dimension(2).complex(&octahedron)?.diagram()?;
+    /// assert_eq!(diagram.to_array(2), array![[2f64.sqrt(), 2.0]]);
+    /// # Ok::<(), tda_filtrations::RipsError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`persistence`](Self::persistence), and for more than [`MAX_SIMPLICES`] simplices.
+    pub fn complex<A: Scalar, D: Dimension>(
+        &self,
+        points: &ArrayRef<A, D>,
+    ) -> Result<RipsComplex, RipsError> {
+        let (points, edges) = Cloud::new(points)?.edges(&self.metric, self.checked_scale()?)?;
+        RipsComplex::new(self, points, edges)
+    }
+
+    /// As [`complex`](Self::complex), for a matrix of distances.
+    ///
+    /// # Errors
+    /// As [`persistence_of_distances`](Self::persistence_of_distances) and
+    /// [`complex`](Self::complex).
+    pub fn complex_of_distances<A: Scalar, D: Dimension>(
+        &self,
+        matrix: &ArrayRef<A, D>,
+    ) -> Result<RipsComplex, RipsError> {
+        let matrix = Matrix::new(matrix)?;
+        RipsComplex::new(
+            self,
+            matrix.points(),
+            complex::list_edges(&matrix, self.checked_scale()?)?,
+        )
+    }
+
+    fn checked_scale(&self) -> Result<f64, RipsError> {
+        let scale = self.max_scale;
+        if scale >= 0.0 { Ok(scale) } else { Err(RipsError::InvalidScale { scale }) }
+    }
+
+    fn scope(&self, cycles: bool) -> Result<Scope, RipsError> {
+        match self.max_dimension {
+            dimension @ 2.. => Err(RipsError::Dimension { dimension }),
+            dimension => {
+                Ok(Scope { max_scale: self.checked_scale()?, loops: dimension == 1, cycles })
             }
         }
-        h0.resize(n, Interval::new(0.0, f64::INFINITY));
-        let dimensions = [h0, h1].into_iter().take(self.max_dimension + 1).collect();
-        Ok(Diagram::new(Direction::Rising, dimensions)?.with_max_scale(self.max_scale)?)
     }
 }
 

@@ -40,10 +40,37 @@ pub enum RipsError {
          for a small input, reduce its explicit complex"
     )]
     Dimension { dimension: usize },
+    /// Two distinct points are too close for `f64` to measure beside the largest coordinate.
+    #[error(
+        "the points at rows {first} and {second} differ, but by less than 1e-150 of the largest \
+         coordinate; round them to one point, or drop the far points"
+    )]
+    TooClose { first: usize, second: usize },
+    /// A bar would end at a distance that `f64` cannot hold.
+    #[error("the distance between rows {first} and {second} overflows; use a larger unit")]
+    TooFar { first: usize, second: usize },
+    /// The work would not fit in memory.
+    #[error(
+        "{points} points would need about {gigabytes:.0} GB, which is more than the limit or than \
+         is free; set a maximum scale that leaves each point fewer neighbours, or take a sample"
+    )]
+    TooLarge { points: usize, gigabytes: f64 },
+    /// The explicit complex is too large to list.
+    #[error(
+        "the explicit complex has more than {limit} simplices; \
+         lower the maximum scale or the maximum dimension"
+    )]
+    TooManySimplices { limit: usize },
     /// The explicit complex could not be built.
     #[error(transparent)]
     Complex(#[from] ComplexError),
     /// The diagram lacks the dimension that was asked for.
     #[error(transparent)]
     Diagram(#[from] DiagramError),
+}
+
+impl RipsError {
+    pub(super) fn too_large(points: usize, bytes: f64) -> Self {
+        Self::TooLarge { points, gigabytes: (bytes / 1e9).ceil() }
+    }
 }

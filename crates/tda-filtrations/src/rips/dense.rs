@@ -1,0 +1,154 @@
+//! The [sweep](super::sweep) over all pairs of points, with as few of them sorted as can be.
+//!
+//! Two facts end the sweep early, and neither needs the triangle inequality.
+//!
+//! - A bar can begin only at an edge with no point strictly nearer to both its ends: an edge of
+//!   the relative neighbourhood graph (arXiv 2307.16333). After the last of those, the sweep stops
+//!   as soon as no loop lives.
+//! - Once some point is joined to all others, the complex is a cone, and everything is dead.
+//!
+//! So edges are drawn from a [table](keys) in rounds of growing length, and only those drawn are
+//! sorted. The table holds rounded lengths; exact ones are fetched to break its ties and to end
+//! bars. Memory is a little over four bytes for each ordered pair.
+
+mod bitsets;
+mod keys;
+
+use fearless_simd::{Simd, dispatch};
+
+use super::distances::Distances;
+use super::pairing::{Edge, Pairing, Scope};
+use super::sweep::Sweep;
+use super::{MAX_DENSE_POINTS, RipsBuffers, RipsError};
+use bitsets::{Bitsets, Block};
+use keys::{ABSENT, Key, KeyedEdge, Table};
+
+/// Past the last possible birth, each round adds this fraction to the edges drawn.
+const GROWTH: f64 = 0.5;
+
+/// No round has much more than one in this many of all pairs, which bounds its memory.
+const FEWEST_ROUNDS: usize = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Buffers {
+    keys: Vec<Key>,
+    blocks: Vec<Block>,
+    round: Vec<KeyedEdge>,
+}
+
+pub(super) fn too_large(points: usize) -> RipsError {
+    RipsError::too_large(points, 5.0 * (points as f64).powi(2))
+}
+
+pub(super) fn pair(
+    distances: &dyn Distances,
+    scope: Scope,
+    buffers: &mut RipsBuffers,
+) -> Result<Pairing, RipsError> {
+    match distances.points() {
+        points @ 0..=1 => Ok(Pairing { points, ..Pairing::default() }),
+        points if points > MAX_DENSE_POINTS => Err(too_large(points)),
+        _ => dispatch!(buffers.level.0, simd => run(simd, distances, scope, &mut buffers.dense)),
+    }
+}
+
+#[inline(always)]
+fn run<S: Simd>(
+    simd: S,
+    distances: &dyn Distances,
+    scope: Scope,
+    Buffers { keys, blocks, round }: &mut Buffers,
+) -> Result<Pairing, RipsError> {
+    let points = distances.points();
+    let table = Table::new(simd, distances, scope.limit(), keys)?;
+    let cone = table.centre().map(|centre| Cone::new(distances, centre));
+    let last_key = cone.as_ref().map_or(ABSENT - 1, |cone| keys::key(cone.radius.length));
+    let last_birth = if scope.loops { table.last_birth(last_key) } else { 0 };
+    let sample = table.sorted_sample();
+
+    let mut sweep = Sweep::new(points, scope);
+    let mut graph = Bitsets::new(simd, table, blocks);
+    let mut ties = Vec::new();
+    let mut drawn = -1;
+    'sweep: while drawn < last_key {
+        let end = end_of_round(&sample, drawn, last_birth).min(last_key);
+        graph.table.draw(drawn + 1..=end, round);
+        round.sort_unstable();
+        drawn = end;
+
+        for run in round.chunk_by_mut(|x, y| x.key() == y.key()) {
+            let key = run[0].key();
+            if key > last_birth && sweep.is_settled() {
+                break 'sweep;
+            }
+            let mut entering = run.len();
+            if entering > 1 || key == last_key {
+                let ceiling = cone.as_ref().map_or(f64::INFINITY, |cone| cone.radius.length);
+                entering = break_ties(run, distances, ceiling, &mut ties);
+            }
+            for edge in &run[..entering] {
+                let [a, b] = edge.ends();
+                sweep.add(&mut graph, [a, b], || distances.between(a, b));
+            }
+        }
+        if drawn >= last_birth && sweep.is_settled() {
+            break;
+        }
+    }
+
+    let Some(Cone { centre, radius }) = cone else { return Ok(sweep.finish(None)) };
+    // The centre's shorter edges have entered, so any that still joins two components is a radius.
+    for point in 0..points {
+        sweep.connect(centre, point, || radius.length);
+    }
+    Ok(sweep.finish(Some(radius)))
+}
+
+/// A point that is joined to all others, and its longest edge.
+struct Cone {
+    centre: usize,
+    radius: Edge,
+}
+
+impl Cone {
+    fn new(distances: &dyn Distances, centre: usize) -> Self {
+        let mut radius = Edge::new(0.0, centre, centre);
+        for point in (0..distances.points()).filter(|&point| point != centre) {
+            let length = distances.between(centre.max(point), centre.min(point));
+            if length > radius.length {
+                radius = Edge::new(length, centre, point);
+            }
+        }
+        Self { centre, radius }
+    }
+}
+
+/// The last key of the round after the one that ended at `drawn`.
+fn end_of_round(sample: &[Key], drawn: Key, last_birth: Key) -> Key {
+    let rank = |key: Key| sample.partition_point(|&sampled| sampled <= key);
+    let done = rank(drawn);
+    let wanted = rank(last_birth).max(done + (GROWTH * done as f64) as usize + 2);
+    let next = wanted.min(done + sample.len() / FEWEST_ROUNDS + 2);
+    sample.get(next).copied().unwrap_or(ABSENT)
+}
+
+/// Puts the edges of one key that are shorter than `ceiling` first, in the order of their exact
+/// lengths, and counts them.
+fn break_ties(
+    run: &mut [KeyedEdge],
+    distances: &dyn Distances,
+    ceiling: f64,
+    exact: &mut Vec<(u64, KeyedEdge)>,
+) -> usize {
+    exact.clear();
+    for &edge in &*run {
+        let [a, b] = edge.ends();
+        let length = distances.between(a, b);
+        if length < ceiling {
+            exact.push((length.to_bits(), edge));
+        }
+    }
+    exact.sort_unstable();
+    run.iter_mut().zip(&*exact).for_each(|(slot, &(_, edge))| *slot = edge);
+    exact.len()
+}

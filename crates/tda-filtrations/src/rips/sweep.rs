@@ -1,0 +1,138 @@
+//! H0 and H1 in one pass over the edges, shortest first, without listing a triangle.
+//!
+//! The idea of carrying classes on edges is that of RedZeD (arXiv 2606.06310).
+//!
+//! **Invariant.** Each edge that has entered carries a class, a sum of living generators, such
+//! that the homology class of any cycle is the sum over its edges. Edges of the spanning forest
+//! carry zero, and the three edges of a triangle add up to zero.
+//!
+//! When the edge `ab` enters, each common neighbour `c` gives a *detour* `a–c–b`.
+//!
+//! - With no detour, the edge joins two components, or else closes a loop and carries a new
+//!   generator.
+//! - Otherwise it takes the class of one detour. Wherever another detour has a different class,
+//!   the new triangles fill the loop between the two, and the youngest generator in the difference
+//!   dies.
+//!
+//! Few detours need a look. All those over two edges of class zero agree. So do two detours whose
+//! middle points are neighbours, because two older triangles lie between them.
+
+use tda_core::ElderForest;
+
+use super::classes::{Class, Classes, ZERO};
+use super::pairing::{Edge, Loop, Pairing, Scope};
+
+/// The edges that have entered, with their classes. An edge is *marked* unless its class is known
+/// to be zero.
+pub(super) trait Adjacency {
+    fn insert(&mut self, a: usize, b: usize, class: Class);
+
+    fn has_detour(&self, a: usize, b: usize) -> bool;
+
+    /// Lists the up-to-date classes along enough detours over a marked edge that every other such
+    /// detour agrees with one of them. Returns whether there is also a detour with no marked edge.
+    fn marked_detours(
+        &mut self,
+        a: usize,
+        b: usize,
+        classes: &mut Classes,
+        detours: &mut Vec<[Class; 2]>,
+    ) -> bool;
+}
+
+pub(super) struct Sweep {
+    scope: Scope,
+    forest: ElderForest,
+    classes: Classes,
+    /// Every generator so far, oldest first, with the edge that started it.
+    births: Vec<(Class, Edge)>,
+    detours: Vec<[Class; 2]>,
+    pairing: Pairing,
+}
+
+impl Sweep {
+    pub(super) fn new(points: usize, scope: Scope) -> Self {
+        Self {
+            scope,
+            forest: ElderForest::new(points as u32),
+            classes: Classes::new(points),
+            births: Vec::with_capacity(points),
+            detours: Vec::new(),
+            pairing: Pairing { points, merges: Vec::with_capacity(points), loops: Vec::new() },
+        }
+    }
+
+    /// Whether one component is all that lives.
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.classes.living() == 0 && self.pairing.merges.len() + 1 >= self.pairing.points
+    }
+
+    /// Lets the next edge enter. Its `length` is asked for only if a bar begins or ends there.
+    #[inline(always)]
+    pub(super) fn add(
+        &mut self,
+        graph: &mut impl Adjacency,
+        [a, b]: [usize; 2],
+        length: impl Fn() -> f64,
+    ) {
+        if !self.scope.loops {
+            self.connect(a, b, length);
+            return;
+        }
+
+        let edge = || Edge::new(length(), a, b);
+        self.detours.clear();
+        let has_zero_detour = match self.classes.living() {
+            0 => graph.has_detour(a, b),
+            _ => graph.marked_detours(a, b, &mut self.classes, &mut self.detours),
+        };
+        let mut class = if has_zero_detour {
+            ZERO
+        } else if let Some(detour) = self.detours.pop() {
+            self.classes.add(detour)
+        } else if self.connect(a, b, &length) {
+            ZERO
+        } else {
+            let generator = self.classes.new_generator();
+            self.births.push((generator, edge()));
+            generator
+        };
+
+        for &detour in &self.detours {
+            if let Some([older @ .., youngest]) = self.classes.equate(class, detour) {
+                let (birth, death) = (birth_of(&self.births, *youngest), edge());
+                if birth.length < death.length {
+                    let older = if self.scope.cycles { older } else { &[] };
+                    let companions = older.iter().map(|&g| birth_of(&self.births, g).ends);
+                    let companions = companions.collect();
+                    self.pairing.loops.push(Loop { birth, death: Some(death), companions });
+                }
+                class = self.classes.current(class);
+            }
+        }
+        graph.insert(a, b, class);
+    }
+
+    /// Lets an edge enter for H0 alone, and says whether it joined two components.
+    #[inline]
+    pub(super) fn connect(&mut self, a: usize, b: usize, length: impl Fn() -> f64) -> bool {
+        let joins = self.forest.join(a as u32, b as u32, |x, y| x < y).is_some();
+        if joins {
+            self.pairing.merges.push(Edge::new(length(), a, b));
+        }
+        joins
+    }
+
+    /// Ends the sweep. The loops that still live die at `death`, or never.
+    pub(super) fn finish(mut self, death: Option<Edge>) -> Pairing {
+        let living = self.births.iter().filter(|(generator, _)| self.classes.is_alive(*generator));
+        let loops = living.map(|&(_, birth)| Loop { birth, death, companions: Vec::new() });
+        self.pairing.loops.extend(loops);
+        self.pairing
+    }
+}
+
+fn birth_of(births: &[(Class, Edge)], generator: Class) -> Edge {
+    births[births.partition_point(|&(older, _)| older < generator)].1
+}
