@@ -7,7 +7,9 @@ use tda_filtrations::smoothing::{Border, gaussian};
 
 use crate::error::{require, require_not_negative};
 use crate::fit::Pixels;
-use crate::numeric::{Axes, FWHM_PER_SIGMA, half_turn_degrees, quantile, robust_sigma, vertex};
+use crate::numeric::{
+    Axes, FWHM_PER_SIGMA, SMOOTHING_PER_WIDTH, half_turn_degrees, quantile, robust_sigma, vertex,
+};
 use crate::{Region, SolitonError};
 
 /// The least noise, as a share of the image's range, which keeps significances finite.
@@ -34,7 +36,7 @@ const LEAST_NOISE: f64 = 1e-4;
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct BrightDetector {
-    smoothing: f64,
+    width: f64,
     min_significance: f64,
     min_contrast: f64,
     region: Option<Region>,
@@ -80,14 +82,15 @@ impl Default for BrightDetector {
 }
 
 impl BrightDetector {
-    /// Smooths with σ = 1.5 pixels, and takes maxima that last 7σ and a fifth of their height.
+    /// Takes maxima that last 7σ and a fifth of their height.
     pub fn new() -> Self {
-        Self { smoothing: 1.5, min_significance: 7.0, min_contrast: 0.2, region: None }
+        Self { width: 4.5, min_significance: 7.0, min_contrast: 0.2, region: None }
     }
 
-    /// The σ of the smoothing, in pixels: best at about a third of a soliton's width.
-    pub fn smoothing(self, smoothing: f64) -> Self {
-        Self { smoothing, ..self }
+    /// The solitons' rough width at half height, 4.5 pixels by default. The image is smoothed with
+    /// a σ of a third of it, and solitons several times as wide are found too.
+    pub fn width(self, width: f64) -> Self {
+        Self { width, ..self }
     }
 
     /// The least lifespan, in σ of the noise.
@@ -112,10 +115,7 @@ impl BrightDetector {
     /// [`SolitonError::NoCloud`] for a flat image, and other variants for an image under 5 pixels
     /// a side, or an option that does not suit it.
     pub fn detect<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<BrightDetection, SolitonError> {
-        let is_scale = (0.5..=100.0).contains(&self.smoothing);
-        require(is_scale, "the smoothing", self.smoothing, "from 0.5 to 100 pixels")?;
-        require_not_negative("the least significance", self.min_significance)?;
-        require_not_negative("the least contrast", self.min_contrast)?;
+        self.check()?;
         self.search(&Pixels::new(image, self.region.as_ref())?)
     }
 
@@ -125,6 +125,21 @@ impl BrightDetector {
         images: &[ArrayBase<S, Ix2>],
     ) -> Vec<Result<BrightDetection, SolitonError>> {
         batch::map(images, |image| self.detect(image))
+    }
+
+    /// Checks the options, as every detection does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        let is_width = (1.5..=300.0).contains(&self.width);
+        require(is_width, "the width", self.width, "from 1.5 to 300 pixels")?;
+        require_not_negative("the least significance", self.min_significance)?;
+        require_not_negative("the least contrast", self.min_contrast)
+    }
+
+    fn smoothing(&self) -> f64 {
+        self.width * SMOOTHING_PER_WIDTH
     }
 
     fn search(&self, pixels: &Pixels) -> Result<BrightDetection, SolitonError> {
@@ -163,7 +178,7 @@ impl BrightDetector {
         };
         let rough_level = quantile(&mut valid(&view), 0.5).unwrap_or(0.0);
         let filled = crate::frame::without_offset(&view, rough_level);
-        let smooth = gaussian(&filled, [self.smoothing; 2], Border::Zero)?;
+        let smooth = gaussian(&filled, [self.smoothing(); 2], Border::Zero)?;
         let mut values = valid(&smooth);
         let level = quantile(&mut values, 0.5).unwrap_or(0.0);
         // Atoms only add to the background, so the pixels below it are noise alone.
@@ -210,7 +225,7 @@ impl BrightDetector {
         let scale = 3.0 / (total * (top / level).ln());
         let axes = Axes::new(scale * row_row, scale * row_col, scale * col_col);
         let sharpen =
-            |variance: f64| (variance - self.smoothing.powi(2)).max(0.25 * variance).max(0.1);
+            |variance: f64| (variance - self.smoothing().powi(2)).max(0.25 * variance).max(0.1);
         let (narrow, wide) = (sharpen(axes.smaller), sharpen(axes.larger));
         let spreading = (axes.smaller * axes.larger / (narrow * wide)).max(1.0).sqrt();
         BrightSoliton {

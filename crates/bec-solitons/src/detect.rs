@@ -21,12 +21,10 @@ use tda_core::{Diagram, Scalar, batch};
 
 use crate::error::{require, require_not_negative};
 use crate::fit::Fitted;
+use crate::numeric::SMOOTHING_PER_WIDTH;
 use crate::{Class, Cloud, FeatureVector, SolitonError, ThomasFermi};
 use bands::Bands;
 use scan::{Dip, Scan};
-
-/// The profile is smoothed over this share of a soliton's width.
-const SMOOTHING_PER_WIDTH: f64 = 1.0 / 3.0;
 
 /// The coarsest smoothing that is tried, as a share of the cloud's long radius.
 const SMOOTHING_PER_RADIUS: f64 = 1.0 / 40.0;
@@ -200,7 +198,12 @@ impl Detector {
         Ok(features)
     }
 
-    fn check(&self) -> Result<(), SolitonError> {
+    /// Checks the options, as every detection does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        self.fit.check()?;
         let significance = self.min_significance;
         let is_positive = significance > 0.0 && significance.is_finite();
         require(is_positive, "the least significance", significance, "finite and above 0")?;

@@ -3,15 +3,15 @@
 use std::fmt;
 
 use fearless_simd::{Level, dispatch};
-use ndarray::{Array1, ArrayBase, ArrayRef2, Data, Ix2};
+use ndarray::{ArrayBase, ArrayRef2, Data, Ix2};
 use tda_core::{Diagram, Scalar, batch};
 use tda_filtrations::Cubical;
 use tda_filtrations::smoothing::{Border, gaussian};
 use tda_summaries::{Selection, entropy, p_norm};
 
 use crate::error::{require, require_not_negative, require_size};
-use crate::frame::{self, positive_peak, without_offset};
-use crate::{Detector, Region, SolitonError, ThomasFermi};
+use crate::frame::{self, column_sums, positive_peak, without_offset};
+use crate::{Detector, SolitonError, ThomasFermi};
 
 /// The features of one image. [`FeatureSet::names`] says what they are.
 pub type FeatureVector = [f64; 6];
@@ -103,9 +103,10 @@ impl Features {
         Self { fit: self.fit.offset(offset), ..self }
     }
 
-    /// Uses only the pixels in `region`.
-    pub fn region(self, region: Region) -> Self {
-        Self { fit: self.fit.region(region), ..self }
+    /// Sets how the cloud is fitted: in a region of interest, or with a known offset. This replaces
+    /// an earlier [`offset`](Self::offset).
+    pub fn fit(self, fit: ThomasFermi) -> Self {
+        Self { fit, ..self }
     }
 
     /// Leaves out the bars whose lifespan is at most `cutoff`. For the paper's sets that is a
@@ -227,27 +228,31 @@ fn profile_diagram<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Result<Diagr
 }
 
 fn loop_diagram<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Result<Diagram, SolitonError> {
-    let smooth = gaussian(&frame::normalise(image, offset)?, [LOOP_SMOOTHING; 2], Border::Reflect)?;
-    Ok(Cubical::sublevel().persistence(&smooth)?)
+    let normalised = match image.as_slice_memory_order().and_then(largest_if_all_finite) {
+        // Smoothing commutes with the normalisation, which then needs no copy of the image.
+        Some(largest) => {
+            let scale = positive_peak(largest - offset)?.recip();
+            let smooth = gaussian(image, [LOOP_SMOOTHING; 2], Border::Reflect)?;
+            smooth.mapv_into(|pixel| (pixel - offset) * scale)
+        }
+        None => gaussian(&frame::normalise(image, offset)?, [LOOP_SMOOTHING; 2], Border::Reflect)?,
+    };
+    Ok(Cubical::sublevel().persistence(&normalised)?)
 }
 
-/// Adds the rows in order, whatever the memory order, so that the rounding is always the same.
-fn column_sums<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Array1<f64> {
-    let mut sums = vec![0.0; image.ncols()];
-    match image.as_slice() {
-        Some(pixels) => dispatch!(Level::new(), _ => {
-            for row in pixels.chunks_exact(image.ncols()) {
-                for (sum, pixel) in sums.iter_mut().zip(row) {
-                    *sum += pixel.as_() - offset;
-                }
-            }
-        }),
-        None => {
-            for row in image.rows() {
-                ndarray::aview_mut1(&mut sums)
-                    .zip_mut_with(&row, |sum, pixel| *sum += pixel.as_() - offset);
+fn largest_if_all_finite<A: Scalar>(pixels: &[A]) -> Option<f64> {
+    const LANES: usize = 16;
+    let (mut largest, mut sums) = ([f64::MIN; LANES], [0.0; LANES]);
+    let (chunks, rest) = pixels.as_chunks::<LANES>();
+    dispatch!(Level::new(), _ => {
+        for chunk in chunks {
+            for ((largest, sum), pixel) in largest.iter_mut().zip(&mut sums).zip(chunk) {
+                *largest = if pixel.as_() > *largest { pixel.as_() } else { *largest };
+                *sum += pixel.as_();
             }
         }
-    }
-    sums.into()
+    });
+    let rest = rest.iter().map(|pixel| pixel.as_());
+    let is_finite = rest.clone().chain(sums).sum::<f64>().is_finite();
+    is_finite.then(|| rest.chain(largest).fold(f64::MIN, f64::max))
 }

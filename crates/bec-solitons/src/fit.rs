@@ -12,8 +12,8 @@ mod quadric;
 use ndarray::{ArrayBase, ArrayRef1, ArrayRef2, Data, Ix2};
 use tda_core::{Scalar, batch};
 
-use crate::error::require_finite;
-use crate::{Cloud, LineCloud, Region, SolitonError};
+use crate::error::{require_finite, require_size};
+use crate::{Cloud, LineCloud, Region, SolitonError, frame};
 use coarse::Coarse;
 pub(crate) use pixels::Pixels;
 
@@ -96,6 +96,23 @@ impl ThomasFermi {
     pub fn fit_line<A: Scalar>(&self, profile: &ArrayRef1<A>) -> Result<LineCloud, SolitonError> {
         self.check()?;
         line::fit(&profile.map(|value| value.as_()), self.offset)
+    }
+
+    /// The cloud in the sum over the rows of `image`, whose offset is the number of rows times that
+    /// of the image. A column with a masked pixel is left out.
+    ///
+    /// # Errors
+    /// As for [`fit`](Self::fit).
+    pub fn fit_column_sums<A: Scalar>(
+        &self,
+        image: &ArrayRef2<A>,
+    ) -> Result<LineCloud, SolitonError> {
+        self.check()?;
+        let (image, origin) = frame::view(image, self.region.as_ref())?;
+        require_size(image.shape(), 1)?;
+        let offset = self.offset.map(|offset| offset * image.nrows() as f64);
+        let cloud = line::fit(&frame::column_sums(&image, 0.0), offset)?;
+        Ok(LineCloud { centre: cloud.centre + origin.1, ..cloud })
     }
 
     pub(crate) fn check(&self) -> Result<(), SolitonError> {

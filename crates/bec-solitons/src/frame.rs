@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use ndarray::{Array2, ArrayRef2, ArrayView2, Zip, s};
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array1, Array2, ArrayRef2, ArrayView2, Zip, s};
 use rand::Rng;
 use tda_core::Scalar;
 
@@ -109,6 +110,28 @@ pub(crate) fn positive_peak(peak: f64) -> Result<f64, SolitonError> {
     } else {
         Err(SolitonError::NoCloud { reason: "nothing is above the offset" })
     }
+}
+
+/// The sum over the rows of `image` less `offset`. They are added in order, whatever the memory
+/// order, so that the rounding is always the same.
+pub(crate) fn column_sums<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Array1<f64> {
+    let mut sums = vec![0.0; image.ncols()];
+    match image.as_slice() {
+        Some(pixels) => dispatch!(Level::new(), _ => {
+            for row in pixels.chunks_exact(image.ncols()) {
+                for (sum, pixel) in sums.iter_mut().zip(row) {
+                    *sum += pixel.as_() - offset;
+                }
+            }
+        }),
+        None => {
+            for row in image.rows() {
+                ndarray::aview_mut1(&mut sums)
+                    .zip_mut_with(&row, |sum, pixel| *sum += pixel.as_() - offset);
+            }
+        }
+    }
+    sums.into()
 }
 
 /// `image` turned about its middle by `angle` degrees, with bilinear interpolation.

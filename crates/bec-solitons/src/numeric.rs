@@ -6,6 +6,9 @@ use rand_pcg::Pcg64;
 /// The full width at half maximum of a Gaussian, over its σ.
 pub(crate) const FWHM_PER_SIGMA: f64 = 2.354_820_045_030_949;
 
+/// The σ of the smoothing with which solitons are sought, as a share of their width.
+pub(crate) const SMOOTHING_PER_WIDTH: f64 = 1.0 / 3.0;
+
 /// The value that a `share` of `values` lie below. Reorders them.
 pub(crate) fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     let rank = ((values.len() as f64 * share) as usize).min(values.len().checked_sub(1)?);

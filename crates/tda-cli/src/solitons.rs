@@ -1,34 +1,55 @@
 //! `tda solitons`.
 
+mod classify;
+mod detect;
+mod evaluate;
+mod examples;
+mod features;
+mod fit;
+mod options;
+mod simulate;
+mod train;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Args;
-use serde::Serialize;
-use tda_io::Content;
+use clap::{Args, Subcommand};
 
 use crate::Common;
-use crate::output::{Cell, Record};
-use crate::survey::SurveyArgs;
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  tda solitons detect shots.npy")]
 pub(crate) struct SolitonsArgs {
-    #[command(flatten)]
-    survey: SurveyArgs,
+    #[command(subcommand)]
+    command: Command,
 }
 
-#[derive(Serialize)]
-struct Total {
-    total: f64,
-}
-
-impl Record for Total {
-    fn rows(&self) -> Vec<Vec<Cell>> {
-        vec![vec![self.total.into()]]
-    }
+#[derive(Subcommand)]
+enum Command {
+    /// Count, locate and measure solitons, with no training
+    Detect(detect::DetectArgs),
+    /// Fit the Thomas-Fermi shape of the cloud
+    Fit(fit::FitArgs),
+    /// Print the six features that a classifier uses
+    Features(features::FeaturesArgs),
+    /// Train a classifier on labelled images, and save it
+    Train(train::TrainArgs),
+    /// Classify images with a saved classifier
+    Classify(classify::ClassifyArgs),
+    /// Train on some labelled images, and score the rest
+    Evaluate(evaluate::EvaluateArgs),
+    /// Write simulated images, and print their labels
+    Simulate(simulate::SimulateArgs),
 }
 
 pub(crate) fn run(args: &SolitonsArgs, common: &Common) -> Result<ExitCode> {
-    let survey = args.survey.start(common, Content::Image, &["total"]);
-    survey.run(|_input, frame| Ok(Total { total: frame.values.sum() }))
+    match &args.command {
+        Command::Detect(args) => detect::run(args, common),
+        Command::Fit(args) => fit::run(args, common),
+        Command::Features(args) => features::run(args, common),
+        Command::Train(args) => train::run(args, common),
+        Command::Classify(args) => classify::run(args, common),
+        Command::Evaluate(args) => evaluate::run(args, common),
+        Command::Simulate(args) => simulate::run(args, common),
+    }
 }

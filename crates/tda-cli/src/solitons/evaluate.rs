@@ -1,0 +1,203 @@
+//! `tda solitons evaluate`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use bec_solitons::{Class, Confusion, Evaluation, Evaluator, FeatureSet, FeatureVector};
+use clap::{Args, ValueHint};
+use serde::Serialize;
+
+use super::classify::Verdict;
+use super::examples::{ExampleArgs, Examples, LeftOut};
+use super::options::{FeatureArgs, TrainerArgs, fraction};
+use crate::Common;
+use crate::output::{Cell, OutputArgs, Record};
+
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  tda solitons evaluate shots.npy --labels labels.csv --train-fraction 0.5"
+)]
+pub(super) struct EvaluateArgs {
+    #[command(flatten)]
+    examples: ExampleArgs,
+    /// The share of each class to train on
+    #[arg(long, default_value_t = 0.05, value_name = "F", value_parser = fraction)]
+    train_fraction: f64,
+    /// Chooses the training images, and the angles of --rotate
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// Turn each image by a random angle first
+    #[arg(long, conflicts_with = "region")]
+    rotate: bool,
+    /// Compare every set of features, with two features and six, and with three classes and two
+    #[arg(long, conflicts_with_all = ["features", "feature_count", "classes", "predictions"])]
+    all: bool,
+    #[command(flatten)]
+    features: FeatureArgs,
+    #[command(flatten)]
+    trainer: TrainerArgs,
+    /// Write each image's side of the split, label, features and probabilities to this CSV or
+    /// JSON file
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Output")]
+    predictions: Option<PathBuf>,
+    #[command(flatten)]
+    out: OutputArgs,
+}
+
+/// The scores of one classifier. Lists have an entry for each class, by its label.
+#[derive(Serialize)]
+struct Scores<'a> {
+    features: FeatureSet,
+    feature_count: usize,
+    classes: usize,
+    train: usize,
+    test: usize,
+    left_out: &'a LeftOut,
+    precision: Vec<f64>,
+    recall: Vec<f64>,
+    f1: Vec<f64>,
+    macro_f1: f64,
+    accuracy: f64,
+    /// A row for each true class.
+    confusion: Vec<Vec<usize>>,
+    /// A comparison has a row for each classifier, and one classifier a row for each class.
+    #[serde(skip)]
+    is_compared: bool,
+}
+
+const COMPARISON: [&str; 8] =
+    ["features", "feature_count", "classes", "f1_0", "f1_1", "f1_2", "macro_f1", "accuracy"];
+const BY_CLASS: [&str; 8] =
+    ["label", "precision", "recall", "f1", "macro_f1", "called_0", "called_1", "called_2"];
+
+impl<'a> Scores<'a> {
+    fn new(
+        set: FeatureSet,
+        evaluation: &Evaluation,
+        left_out: &'a LeftOut,
+        is_compared: bool,
+    ) -> Self {
+        let Evaluation { split, classifier, confusion, .. } = evaluation;
+        let classes = confusion.classes().all();
+        let each = |score: fn(&Confusion, Class) -> f64| {
+            classes.iter().map(|&class| score(confusion, class)).collect()
+        };
+        let row =
+            |&truth: &Class| classes.iter().map(|&called| confusion.count(truth, called)).collect();
+        Self {
+            features: set,
+            feature_count: classifier.columns().len(),
+            classes: classes.len(),
+            train: split.train.len(),
+            test: split.test.len(),
+            left_out,
+            precision: each(Confusion::precision),
+            recall: each(Confusion::recall),
+            f1: each(Confusion::f1),
+            macro_f1: confusion.macro_f1(),
+            accuracy: confusion.accuracy(),
+            confusion: classes.iter().map(row).collect(),
+            is_compared,
+        }
+    }
+}
+
+impl Record for Scores<'_> {
+    fn rows(&self) -> Vec<Vec<Cell>> {
+        if self.is_compared {
+            let mut row = vec![
+                self.features.to_string().into(),
+                self.feature_count.into(),
+                self.classes.into(),
+            ];
+            row.extend((0..3).map(|label| self.f1.get(label).copied().into()));
+            row.extend([self.macro_f1.into(), self.accuracy.into()]);
+            return vec![row];
+        }
+        let row = |label: usize| {
+            let scores = [self.precision[label], self.recall[label], self.f1[label], self.macro_f1];
+            let counts = self.confusion[label].iter().map(|&count| count.into());
+            [label.into()].into_iter().chain(scores.map(Cell::from)).chain(counts).collect()
+        };
+        (0..self.classes).map(row).collect()
+    }
+}
+
+/// What became of one image.
+#[derive(Serialize)]
+struct Outcome {
+    file: String,
+    index: usize,
+    split: &'static str,
+    label: usize,
+    features: FeatureVector,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+impl Record for Outcome {
+    fn rows(&self) -> Vec<Vec<Cell>> {
+        let image =
+            vec![Cell::path(&self.file), self.index.into(), self.split.into(), self.label.into()];
+        vec![[image, self.features.map(Cell::from).into(), self.verdict.cells()].concat()]
+    }
+}
+
+pub(super) fn run(args: &EvaluateArgs, common: &Common) -> Result<ExitCode> {
+    let predictions =
+        OutputArgs { output: args.predictions.clone(), overwrite: args.out.overwrite };
+    let is_apart = predictions.output.is_none() || predictions.output != args.out.output;
+    ensure!(is_apart, "--predictions and --output name the same file");
+    predictions.check()?;
+    args.out.check()?;
+
+    let (sets, trainers) = match args.all {
+        true => (
+            vec![FeatureSet::Profile, FeatureSet::Loops, FeatureSet::Dips],
+            TrainerArgs::all().collect(),
+        ),
+        false => (vec![args.features.set()], vec![args.trainer]),
+    };
+    let settings = Vec::from_iter(sets.iter().map(|&set| args.features.features(set)));
+    let examples = args.examples.load(&settings, args.rotate.then_some(args.seed))?;
+    let evaluator = Evaluator::new().train_fraction(args.train_fraction).seed(args.seed);
+
+    let mut scores = Vec::new();
+    for (&set, features) in sets.iter().zip(&examples.features) {
+        for trainer in &trainers {
+            let evaluator = evaluator.clone().trainer(trainer.trainer(set));
+            let evaluation = evaluator.evaluate(features, &examples.labels)?;
+            scores.push(Scores::new(set, &evaluation, &examples.left_out, args.all));
+            if predictions.output.is_some() {
+                write_predictions(&predictions, set, &examples, evaluation)?;
+            }
+        }
+    }
+    let columns = if args.all { &COMPARISON[..] } else { &BY_CLASS[..5 + scores[0].classes] };
+    args.out.report(common, columns, &scores)?;
+    Ok(examples.left_out.exit_code())
+}
+
+fn write_predictions(
+    out: &OutputArgs,
+    set: FeatureSet,
+    examples: &Examples,
+    Evaluation { split, classifier, predictions, .. }: Evaluation,
+) -> Result<()> {
+    let classes = classifier.classes();
+    let outcome = |(image, prediction)| Outcome {
+        split: if split.train.binary_search(&image).is_ok() { "train" } else { "test" },
+        file: examples.inputs[image].file(),
+        index: examples.inputs[image].index,
+        label: classes.merge(examples.labels[image]).label(),
+        features: examples.features[0][image],
+        verdict: Verdict::new(prediction, classes),
+    };
+    let outcomes = Vec::from_iter(predictions.into_iter().enumerate().map(outcome));
+    let columns =
+        [&["file", "index", "split", "label"][..], &set.names(), Verdict::columns(classes)]
+            .concat();
+    // --format is for the scores. This file's own name decides its format.
+    out.report(&Common { format: None, threads: None }, &columns, &outcomes)
+}

@@ -1,0 +1,217 @@
+//! The options that several subcommands share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use bec_solitons::frame::optical_density;
+use bec_solitons::{Classes, FeatureSet, Features, Region, ThomasFermi, Trainer};
+use clap::{Args, ValueEnum, ValueHint};
+use ndarray::Array2;
+use tda_io::{Content, Frame};
+
+use crate::inputs::{Input, ReadArgs, explain, name_of};
+
+#[derive(Args)]
+pub(super) struct ExposureArgs {
+    /// Take the inputs as atom frames, and make optical densities with this probe frame, or with
+    /// a stack of one for each
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Image")]
+    probe: Option<PathBuf>,
+    /// The dark frame or stack to subtract from both [default: zero]
+    #[arg(long, value_name = "FILE", requires = "probe", help_heading = "Image")]
+    dark: Option<PathBuf>,
+}
+
+/// The probe and dark frames, if there are any.
+pub(super) struct Exposures {
+    probe: Vec<Array2<f64>>,
+    dark: Vec<Array2<f64>>,
+}
+
+impl ExposureArgs {
+    pub(super) fn load(&self, read: &ReadArgs) -> Result<Exposures> {
+        let frames = |path: &Path| {
+            let frames = read.reader(Content::Image).open(path)?;
+            frames.map(|frame| Ok(frame?.values)).collect::<Result<_, _>>()
+        };
+        let load = |path: &Option<PathBuf>| match path {
+            Some(path) => frames(path).map_err(explain).with_context(|| name_of(path)),
+            None => Ok(Vec::new()),
+        };
+        Ok(Exposures { probe: load(&self.probe)?, dark: load(&self.dark)? })
+    }
+}
+
+impl Exposures {
+    /// The image to analyse.
+    pub(super) fn image(&self, input: &Input, frame: Frame) -> Result<Array2<f64>> {
+        let atoms = frame.values;
+        let Some(probe) = partner(&self.probe, "probe", input)? else { return Ok(atoms) };
+        Ok(match partner(&self.dark, "dark", input)? {
+            Some(dark) => optical_density(&atoms, probe, dark)?,
+            None => optical_density(&atoms, probe, &Array2::zeros(atoms.dim()))?,
+        })
+    }
+}
+
+/// The one of `frames` that goes with `input`.
+fn partner<'a>(
+    frames: &'a [Array2<f64>],
+    kind: &str,
+    input: &Input,
+) -> Result<Option<&'a Array2<f64>>> {
+    match frames.len() {
+        0 | 1 => Ok(frames.first()),
+        count if count == input.total => Ok(frames.get(input.index)),
+        count => bail!(
+            "there are {count} {kind} frames for {} atom frame(s); give one, or one for each",
+            input.total
+        ),
+    }
+}
+
+#[derive(Args)]
+pub(super) struct CloudArgs {
+    /// The background level [default: fitted]
+    #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
+    #[arg(help_heading = "Image")]
+    offset: Option<f64>,
+    /// Use only these rows and columns, as in NumPy; results keep the whole image's coordinates
+    #[arg(long, value_name = "R0:R1,C0:C1", value_parser = region, help_heading = "Image")]
+    pub(super) region: Option<Region>,
+}
+
+impl CloudArgs {
+    pub(super) fn fit(&self) -> ThomasFermi {
+        let fit = self.offset.into_iter().fold(ThomasFermi::new(), ThomasFermi::offset);
+        self.region.iter().cloned().fold(fit, ThomasFermi::region)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct ScaleArgs {
+    /// The side of a pixel at the atoms, in µm; adds the lengths in µm
+    #[arg(long, value_name = "UM", value_parser = positive, help_heading = "Image")]
+    pub(super) pixel_size: Option<f64>,
+}
+
+#[derive(Args)]
+pub(super) struct FeatureArgs {
+    /// The set of features
+    #[arg(long, default_value = "dips", ignore_case = true, help_heading = "Features")]
+    features: SetName,
+    /// Leave out bars no longer than this: a fraction of the peak, or for dips a multiple of the
+    /// noise
+    #[arg(long, default_value_t = 0.0, value_name = "L", value_parser = not_negative)]
+    #[arg(help_heading = "Features")]
+    cutoff: f64,
+    /// Centre, turn and crop the fitted cloud before the paper's features are taken
+    #[arg(long, help_heading = "Features")]
+    crop: bool,
+    #[command(flatten)]
+    cloud: CloudArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SetName {
+    /// The paper's 1D method, for stripes along the columns
+    Profile,
+    /// The paper's 2D method
+    Loops,
+    /// The three clearest dips, at any angle
+    Dips,
+}
+
+impl FeatureArgs {
+    pub(super) fn set(&self) -> FeatureSet {
+        match self.features {
+            SetName::Profile => FeatureSet::Profile,
+            SetName::Loops => FeatureSet::Loops,
+            SetName::Dips => FeatureSet::Dips,
+        }
+    }
+
+    pub(super) fn features(&self, set: FeatureSet) -> Features {
+        Features::new(set).fit(self.cloud.fit()).cutoff(self.cutoff).crop(self.crop)
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub(super) struct TrainerArgs {
+    /// Use all six features, or two: for the paper's sets, the entropy and the 2-norm
+    #[arg(long, default_value = "6", help_heading = "Features")]
+    feature_count: FeatureCount,
+    /// Tell no soliton, one soliton and other excitations apart, or the first from the rest
+    #[arg(long, default_value = "3", help_heading = "Labels")]
+    classes: ClassCount,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FeatureCount {
+    #[value(name = "2")]
+    Two,
+    #[value(name = "6")]
+    Six,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ClassCount {
+    #[value(name = "3")]
+    Three,
+    #[value(name = "2")]
+    Two,
+}
+
+impl TrainerArgs {
+    /// Every choice of these options.
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        ClassCount::value_variants().iter().flat_map(|&classes| {
+            let counts = FeatureCount::value_variants().iter();
+            counts.map(move |&feature_count| Self { feature_count, classes })
+        })
+    }
+
+    pub(super) fn trainer(self, set: FeatureSet) -> Trainer {
+        let trainer = Trainer::new().classes(match self.classes {
+            ClassCount::Two => Classes::Two,
+            ClassCount::Three => Classes::Three,
+        });
+        match self.feature_count {
+            FeatureCount::Two => trainer.columns(set.pair()),
+            FeatureCount::Six => trainer,
+        }
+    }
+}
+
+fn number(text: &str, is_allowed: fn(f64) -> bool, expected: &str) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|&number: &f64| number.is_finite() && is_allowed(number));
+    number.ok_or_else(|| format!("it must be {expected}"))
+}
+
+fn finite(text: &str) -> Result<f64, String> {
+    number(text, |_| true, "a finite number")
+}
+
+pub(super) fn positive(text: &str) -> Result<f64, String> {
+    number(text, |number| number > 0.0, "a number above 0")
+}
+
+pub(super) fn not_negative(text: &str) -> Result<f64, String> {
+    number(text, |number| number >= 0.0, "a number, at least 0")
+}
+
+pub(super) fn fraction(text: &str) -> Result<f64, String> {
+    number(text, |number| number > 0.0 && number < 1.0, "a number above 0 and below 1")
+}
+
+fn region(text: &str) -> Result<Region, &'static str> {
+    let range = |text: &str| {
+        let (start, end) = text.split_once(':')?;
+        Some(start.trim().parse().ok()?..end.trim().parse().ok()?)
+            .filter(|range| range.start < range.end)
+    };
+    let ranges = text.split_once(',').and_then(|(rows, cols)| range(rows).zip(range(cols)));
+    let (rows, cols) =
+        ranges.ok_or("give the rows and then the columns, each rising, as in 10:90,20:180")?;
+    Ok(Region { rows, cols })
+}
