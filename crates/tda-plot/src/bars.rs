@@ -5,7 +5,7 @@ use tda_core::{Diagram, Direction, Interval};
 use crate::colour::{GREY, series};
 use crate::figure::Figure;
 use crate::mark::{Mark, Paint};
-use crate::panel::{Panel, SIDE};
+use crate::panel::{CROWD, Panel, SIDE};
 use crate::scale::{Scale, extent};
 
 /// The most bars in a barcode, over all dimensions.
@@ -15,6 +15,7 @@ const MOST_BARS: usize = 100;
 ///
 /// `unit` is that of the filtration's values, or `""`. Bars that never die sit on a dashed line
 /// marked ∞, or marked `>s` if the diagram was cut off at the scale s. The legend counts the bars.
+/// In a dimension of over 200 bars, only the five longest get markers of full size.
 pub fn diagram(diagram: &Diagram, unit: &str) -> Figure {
     let mut panel = diagram_panel(diagram, unit);
     for (dimension, bars) in diagram.dimensions().enumerate() {
@@ -28,6 +29,10 @@ pub fn diagram(diagram: &Diagram, unit: &str) -> Figure {
 /// `unit` is that of the filtration's values, or `""`. Bars that never die end in an arrow. At most
 /// 100 bars are drawn, shared between the dimensions, and the legend says if some are left out.
 pub fn barcode(diagram: &Diagram, unit: &str) -> Figure {
+    barcode_panel(diagram, unit).finish("Barcode")
+}
+
+pub(crate) fn barcode_panel(diagram: &Diagram, unit: &str) -> Panel {
     let filled = diagram.dimensions().filter(|bars| !bars.is_empty()).count();
     let quota = (MOST_BARS / filled.max(1)).max(1);
     let shown = Vec::from_iter(diagram.dimensions().map(|bars| longest(bars, quota)));
@@ -67,7 +72,7 @@ pub fn barcode(diagram: &Diagram, unit: &str) -> Figure {
         };
         panel.explain(paint, &format!("H{dimension}: {cut}{}", counted(all.len(), "bar")));
     }
-    panel.finish("Barcode")
+    panel
 }
 
 /// The diagonal and the bars, with dimension k as series k.
@@ -80,6 +85,10 @@ pub(crate) fn diagram_panel(diagram: &Diagram, unit: &str) -> Panel {
     panel.line(diagonal, Paint::Line(GREY, 1.0));
     for (dimension, bars) in diagram.dimensions().enumerate() {
         panel.scatter(dimension, bars.iter().map(|bar| [bar.birth, bar.death]));
+    }
+    for (dimension, bars) in diagram.dimensions().enumerate().filter(|(_, bars)| bars.len() > CROWD)
+    {
+        panel.scatter(dimension, longest(bars, 5).iter().map(|bar| [bar.birth, bar.death]));
     }
     panel
 }

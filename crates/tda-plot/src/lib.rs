@@ -22,6 +22,10 @@
 //! | `solitons` | The `solitons` module: detections, features by class and the confusion matrix |
 
 #![deny(unsafe_code)]
+#![cfg_attr(
+    not(all(feature = "rings", feature = "solitons")),
+    allow(dead_code, reason = "some drawing tools serve only the optional figures")
+)]
 
 mod bars;
 mod colour;

@@ -30,7 +30,9 @@ pub(crate) enum Mark {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Paint {
     Fill(Colour),
-    /// Lines of this width. Their ends are round, so one of no length is a dot.
+    /// A disc of this diameter at each place.
+    Dots(Colour, f32),
+    /// Lines of this width, with round ends.
     Line(Colour, f32),
     Dashes(Colour, f32),
 }
@@ -78,10 +80,7 @@ impl From<Text> for Mark {
 pub(crate) fn markers(series: usize, radius: f32, places: impl Iterator<Item = Place>) -> Mark {
     let colour = colour::series(series);
     let corners: &[Place] = match series % 4 {
-        0 => {
-            let dots = places.map(|place| vec![place, place]).collect();
-            return Mark::Paths(dots, Paint::Line(colour, 2.0 * radius));
-        }
+        0 => return Mark::Paths(vec![places.collect()], Paint::Dots(colour, 2.0 * radius)),
         1 => &[[0.0, -1.3], [1.3, 0.0], [0.0, 1.3], [-1.3, 0.0]],
         2 => &[[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
         _ => &[[0.0, -1.4], [1.25, 0.8], [-1.25, 0.8]],

@@ -1,6 +1,6 @@
 //! A pair of axes, and what is drawn between them in the data's own coordinates.
 
-use crate::colour::{GREY, INK};
+use crate::colour::{Colour, GREY, INK};
 use crate::figure::Figure;
 use crate::font;
 use crate::mark::{Anchor, Mark, Paint, Place, TEXT, Text, markers};
@@ -15,6 +15,8 @@ const RIGHT: f32 = 18.0;
 const BOTTOM: f32 = 48.0;
 const TICK: f32 = 4.0;
 const LEGEND_ROW: f32 = 19.0;
+/// More markers than this are drawn small.
+pub(crate) const CROWD: usize = 200;
 
 pub(crate) struct Panel {
     x: Scale,
@@ -50,17 +52,36 @@ impl Panel {
         self.marks.push(Mark::Paths(pieces.collect(), paint));
     }
 
+    /// A line with a thin border, which shows against any part of an image.
+    pub(crate) fn cased_line(
+        &mut self,
+        points: impl IntoIterator<Item = [f64; 2]> + Clone,
+        paint: Paint,
+        border: Colour,
+    ) {
+        let casing = match paint {
+            Paint::Fill(_) => paint,
+            Paint::Dots(_, diameter) => Paint::Dots(border, diameter + 1.4),
+            Paint::Line(_, width) => Paint::Line(border, width + 1.4),
+            Paint::Dashes(_, width) => Paint::Dashes(border, width + 1.4),
+        };
+        self.line(points.clone(), casing);
+        self.line(points, paint);
+    }
+
     /// Markers, less those that would be all but hidden, so that the panel bounds their number.
     pub(crate) fn scatter(&mut self, series: usize, points: impl Iterator<Item = [f64; 2]>) {
         const CELL: f32 = 1.5;
         let [cols, rows] = self.size.map(|side| (side / CELL) as usize + 1);
         let mut cells = vec![None; rows * cols];
+        let mut count = 0;
         for [x, y] in points.map(|point| self.place(point)) {
+            count += 1;
             if (0.0..=self.size[0]).contains(&x) && (0.0..=self.size[1]).contains(&y) {
                 cells[(y / CELL) as usize * cols + (x / CELL) as usize].get_or_insert([x, y]);
             }
         }
-        let radius = if cells.iter().flatten().count() > 200 { 1.7 } else { 3.2 };
+        let radius = if count > CROWD { 1.7 } else { 3.2 };
         self.marks.push(markers(series, radius, cells.into_iter().flatten()));
     }
 
@@ -73,6 +94,7 @@ impl Panel {
     pub(crate) fn explain(&mut self, paint: Paint, meaning: &str) {
         let symbol = match paint {
             Paint::Fill(_) => vec![[-6.0, -6.0], [6.0, -6.0], [6.0, 6.0], [-6.0, 6.0]],
+            Paint::Dots(..) => vec![[0.0; 2]],
             _ => vec![[-7.0, 0.0], [7.0, 0.0]],
         };
         self.legend.push((Mark::Paths(vec![symbol], paint), meaning.into()));
@@ -105,6 +127,20 @@ impl Panel {
         let panel = panel.overlay(Figure::new(size, marks), [0.0; 2]);
         panel.overlay(legend(self.legend, width + RIGHT), [left, size[1]])
     }
+}
+
+/// Points round an ellipse, whose first radius is turned by `degrees` from x towards y.
+pub(crate) fn ellipse(
+    [x, y]: [f64; 2],
+    radii: [f64; 2],
+    degrees: f64,
+) -> impl Iterator<Item = [f64; 2]> + Clone {
+    let (sin, cos) = degrees.to_radians().sin_cos();
+    (0..=120).map(move |step| {
+        let (across, along) = f64::from(3 * step).to_radians().sin_cos();
+        let (along, across) = (radii[0] * along, radii[1] * across);
+        [x + along * cos - across * sin, y + along * sin + across * cos]
+    })
 }
 
 fn rule(places: Vec<Place>) -> Mark {

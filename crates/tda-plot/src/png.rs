@@ -50,9 +50,16 @@ struct Canvas {
 impl Canvas {
     /// Each line is drawn alone: one path of many overlapping lines is far slower to fill.
     fn paths(&mut self, lines: &[Vec<Place>], paint: Paint) {
-        for path in lines.iter().filter_map(|line| polyline(line)) {
+        let paths: Vec<Path> = match paint {
+            Paint::Dots(_, diameter) => {
+                let disc = |&[x, y]: &Place| PathBuilder::from_circle(x, y, diameter / 2.0);
+                lines.iter().flatten().filter_map(disc).collect()
+            }
+            _ => lines.iter().filter_map(|line| polyline(line)).collect(),
+        };
+        for path in paths {
             match paint {
-                Paint::Fill(colour) => self.fill(&path, colour, self.zoom),
+                Paint::Fill(colour) | Paint::Dots(colour, _) => self.fill(&path, colour, self.zoom),
                 Paint::Line(colour, width) => self.stroke(&path, colour, width, None),
                 Paint::Dashes(colour, width) => {
                     self.stroke(&path, colour, width, StrokeDash::new(DASHES.into(), 0.0));

@@ -18,12 +18,12 @@ use bh_rings::paper::{Metronization, PhaseDiagram};
 use bh_rings::{Class, Frame, Ring, Unit, Verdict};
 use ndarray::{Array2, s};
 
-use crate::bars::{barcode, counted, three_figures};
+use crate::bars::{barcode_panel, counted, three_figures};
 use crate::colour::{Colour, INK, PALE, WHITE, series};
 use crate::figure::{Figure, PlotError};
 use crate::heatmap::{shrink, true_to_shape};
 use crate::mark::{Mark, Paint};
-use crate::panel::{Panel, SIDE};
+use crate::panel::{Panel, SIDE, ellipse};
 use crate::scale::{Scale, extent};
 
 /// The image with each measured ring on it: its circle, its width, its ridge and its bright side.
@@ -33,29 +33,28 @@ use crate::scale::{Scale, extent};
 pub fn verdict(frame: &Frame, verdict: &Verdict) -> Figure {
     let field = Field(frame);
     let (mut panel, bar) = field.image(field.around(&verdict.rings));
-    let (circle, edges) = (Paint::Line(series(5), 1.8), Paint::Dashes(series(5), 1.0));
-    let (ridge, bright_side) = (Paint::Line(series(2), 1.2), Paint::Line(series(3), 2.0));
+    let (circle, edges) = (Paint::Line(series(5), 1.6), Paint::Dashes(series(5), 1.0));
+    let (ridge, bright_side) = (Paint::Dots(INK, 2.6), Paint::Line(series(2), 2.0));
     for ring in &verdict.rings {
-        let [east, north] = field.of_input((ring.row, ring.col));
-        let towards = |degrees: f64, radius: f64| {
-            let (sin, cos) = degrees.to_radians().sin_cos();
-            [east + radius * sin, north + radius * cos]
-        };
-        let round =
-            |diameter: f64| (0..=120).map(move |k| towards(f64::from(3 * k), diameter / 2.0));
-        panel.line(round((ring.diameter - ring.width).max(0.0)), edges);
-        panel.line(round(ring.diameter + ring.width), edges);
-        let closing = ring.ridge.first().filter(|_| ring.hole.is_some());
-        panel.line(ring.ridge.iter().chain(closing).map(|&place| field.of_input(place)), ridge);
-        panel.line(round(ring.diameter), circle);
-        panel.line([[east, north], towards(ring.orientation, ring.diameter / 2.0)], bright_side);
-        panel.line([[east, north]; 2], Paint::Line(series(3), 6.0));
+        let centre @ [east, north] = field.of_input((ring.row, ring.col));
+        let round = |diameter: f64| ellipse(centre, [diameter.max(0.0) / 2.0; 2], 0.0);
+        panel.cased_line(round(ring.diameter - ring.width), edges, INK);
+        panel.cased_line(round(ring.diameter + ring.width), edges, INK);
+        panel.cased_line(round(ring.diameter), circle, INK);
+        let peaks = ring.ridge.iter().step_by((ring.ridge.len() / 32).max(1));
+        panel.cased_line(peaks.map(|&place| field.of_input(place)), ridge, WHITE);
+        let (sin, cos) = ring.orientation.to_radians().sin_cos();
+        let rim = [east + sin * ring.diameter / 2.0, north + cos * ring.diameter / 2.0];
+        panel.cased_line([centre, rim], bright_side, INK);
     }
     if let Some(main) = verdict.rings.first() {
         let length = |value| format!("{} {}", three_figures(value), field.unit());
         panel.explain(circle, &format!("Diameter {}", length(main.diameter)));
         panel.explain(edges, &format!("Width {}", length(main.width)));
-        panel.explain(bright_side, &format!("Bright side {:.0}° east of north", main.orientation));
+        panel.explain(
+            bright_side,
+            &format!("Bright side {}° east of north", main.orientation.round() % 360.0),
+        );
         panel.explain(ridge, "Ridge");
     }
     let heading = match (verdict.class, verdict.rings.len()) {
@@ -96,8 +95,8 @@ pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
     let cell = (map.place(of_cell(0.0, 1.0))[0] - map.place(of_cell(0.0, 0.0))[0]).abs().min(24.0);
     let links = stages.links().into_iter().map(|(from, to)| vec![stations[from], stations[to]]);
     map.marks.push(Mark::Paths(links.collect(), Paint::Line(series(1), 0.28 * cell)));
-    for paint in [Paint::Line(INK, 0.5 * cell), Paint::Line(WHITE, 0.32 * cell)] {
-        map.marks.push(Mark::Paths(stations.iter().map(|&at| vec![at, at]).collect(), paint));
+    for paint in [Paint::Dots(INK, 0.5 * cell), Paint::Dots(WHITE, 0.32 * cell)] {
+        map.marks.push(Mark::Paths(vec![stations.clone()], paint));
     }
 
     let threshold = format!("2. Threshold at T = {}", three_figures(stages.threshold));
@@ -109,7 +108,7 @@ pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
         .beside(mask(&stages.skeleton, field.corners(), series(0)).finish("3. Skeleton"));
     let bottom = (mask(&stages.pooled, grid, series(0)).finish(&pooling))
         .beside(map.finish(&metro_map))
-        .beside(barcode(&bars, "cells"));
+        .beside(barcode_panel(&bars, "cells").finish("6. Barcode of the points"));
     Ok(top.above(bottom))
 }
 
@@ -180,12 +179,12 @@ impl Field<'_> {
             .map(|(row, col)| self.of_pixel(row as f64 - 0.5, col as f64 - 0.5))
     }
 
-    /// The rows and columns within two diameters of the rings' centres, or all of them.
+    /// The rows and columns within 1.5 diameters of the rings' centres, or all of them.
     fn around(self, rings: &[Ring]) -> [Range<usize>; 2] {
         let Frame { pixels, origin, sky, .. } = self.0;
         let span = |count: usize, origin: isize, step: f64, centre: fn(&Ring) -> f64| {
             let reach =
-                |ring| [-2.0, 2.0].map(|k| centre(ring) - origin as f64 + k * ring.diameter / step);
+                |ring| [-1.5, 1.5].map(|k| centre(ring) - origin as f64 + k * ring.diameter / step);
             let [low, high] = extent(rings.iter().flat_map(reach));
             let span = low as usize..(high.ceil() as usize).min(count);
             if rings.is_empty() || span.is_empty() { 0..count } else { span }

@@ -9,7 +9,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use bec_solitons::{Class, Classes, Confusion, Detection, FeatureSet, FeatureVector};
+use bec_solitons::{
+    BrightDetection, Class, Classes, Confusion, Detection, FeatureSet, FeatureVector, Profile,
+};
 use ndarray::{Array2, ArrayRef2};
 use tda_core::Scalar;
 
@@ -18,11 +20,13 @@ use crate::colour::{GREY, INK, WHITE, series};
 use crate::figure::{Figure, PlotError};
 use crate::heatmap::pixel_panel;
 use crate::mark::{Anchor, Mark, Paint, TEXT, Text};
-use crate::panel::{Panel, SIDE};
+use crate::panel::{Panel, SIDE, ellipse};
 use crate::scale::{Scale, extent};
 
 /// The series that marks a soliton in every panel.
 const SOLITON: usize = 1;
+const DENSITY: &str = "Density (the image's unit)";
+const NOISE: &str = "σ of the noise";
 
 /// The condensate with its solitons numbered, beside its profile and the diagram of its dips.
 ///
@@ -31,30 +35,42 @@ pub fn detection<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
     condensate(image, found).beside(profile(found)).beside(dips(found))
 }
 
+/// The image with each bright soliton outlined at half its height, beside the diagram of its peaks.
+pub fn bright_detection<A: Scalar>(image: &ArrayRef2<A>, found: &BrightDetection) -> Figure {
+    let (mut panel, bar) = pixel_panel(image, None, DENSITY);
+    let outline = Paint::Line(series(SOLITON), 1.5);
+    for soliton in &found.solitons {
+        let radii = [soliton.width / 2.0, soliton.length / 2.0];
+        panel.cased_line(ellipse([soliton.col, soliton.row], radii, soliton.angle), outline, WHITE);
+    }
+    panel.explain(outline, "Soliton, at half height");
+    let mut peaks = diagram_panel(&found.diagram, NOISE);
+    peaks.explain_markers(0, "Peak");
+    let heading = counted(found.solitons.len(), "bright soliton");
+    panel.finish(&heading).beside(bar).beside(peaks.finish("Persistence of the peaks"))
+}
+
 fn condensate<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
     let cloud = &found.cloud;
     // Limits from the fit are not thrown by a hot pixel.
     let limits = [-0.1, 1.2].map(|share| cloud.offset + share * cloud.peak);
-    let (mut panel, bar) = pixel_panel(image, Some(limits), "Density (the image's unit)");
-    let edge = (0..=120).map(|k| {
-        let (sin, cos) = f64::from(3 * k).to_radians().sin_cos();
-        let (row, col) = cloud.place(cloud.long_radius * cos, cloud.short_radius * sin);
-        [col, row]
-    });
+    let (mut panel, bar) = pixel_panel(image, Some(limits), DENSITY);
+    let edge =
+        ellipse([cloud.col, cloud.row], [cloud.long_radius, cloud.short_radius], cloud.angle);
     panel.line(edge, Paint::Dashes(WHITE, 1.0));
+    let pointer = Paint::Line(series(SOLITON), 2.2);
     for (index, soliton) in found.solitons.iter().enumerate() {
         let (sin, cos) = soliton.angle.to_radians().sin_cos();
         // Along the stripe, upwards; the pointers stop short so that it stays in sight.
         let reach = cloud.short_radius.copysign(cos);
         let along =
             |share: f64| [soliton.col + share * reach * sin, soliton.row - share * reach * cos];
-        for paint in [Paint::Line(WHITE, 4.0), Paint::Line(series(SOLITON), 2.2)] {
-            panel.line([along(0.75), along(1.1)], paint);
-            panel.line([along(-0.75), along(-1.1)], paint);
+        for side in [1.0, -1.0] {
+            panel.cased_line([along(0.75 * side), along(1.1 * side)], pointer, WHITE);
         }
         number(&mut panel, index, along(1.1));
     }
-    panel.explain(Paint::Line(series(SOLITON), 2.2), "Soliton");
+    panel.explain(pointer, "Soliton");
     panel.explain(Paint::Dashes(GREY, 1.0), "Thomas-Fermi edge");
     panel.finish(&counted(found.solitons.len(), "soliton")).beside(bar)
 }
@@ -62,8 +78,12 @@ fn condensate<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
 fn profile(found: &Detection) -> Figure {
     let profile = &found.profile;
     let heights = profile.density.iter().chain(&profile.background).copied();
-    let x =
-        Scale::new(extent(profile.positions.iter().copied()), "Distance from the centre", "pixels");
+    let mut ends = extent(profile.positions.iter().copied());
+    if profile.angle > 90.0 {
+        // Positions rise to the left in the image, so they do here too.
+        ends.reverse();
+    }
+    let x = Scale::new(ends, "Distance from the centre", "pixels");
     let y = Scale::new(extent(heights.chain([0.0])), "Density", "share of the fitted peak");
     let mut panel = Panel::new(x, y.padded(), [SIDE; 2]);
     for (values, paint, meaning) in [
@@ -86,12 +106,21 @@ fn profile(found: &Detection) -> Figure {
 }
 
 fn dips(found: &Detection) -> Figure {
-    let mut panel = diagram_panel(&found.profile.diagram, "σ of the noise");
+    let mut panel = diagram_panel(&found.profile.diagram, NOISE);
+    let Profile { positions, score, diagram, .. } = &found.profile;
     for (index, soliton) in found.solitons.iter().enumerate() {
-        number(&mut panel, index, [-soliton.significance, soliton.lifespan - soliton.significance]);
+        // A soliton is measured at its own angle, so its bar here is found by its place.
+        let is_near =
+            |position: &f64| (position - soliton.position).abs() <= soliton.width.max(2.0);
+        let near = positions.iter().zip(score).filter(|(position, _)| is_near(position));
+        let scores = Vec::from_iter(near.map(|(_, &score)| score));
+        let bars = diagram.dimensions().flatten().filter(|bar| scores.contains(&bar.birth));
+        if let Some(bar) = bars.min_by(|a, b| a.total_cmp(b)) {
+            number(&mut panel, index, [bar.birth, bar.death]);
+        }
     }
     panel.explain_markers(0, "Dip");
-    panel.explain(Paint::Fill(series(SOLITON)), "Soliton");
+    panel.explain(Paint::Dots(series(SOLITON), 11.0), "Soliton");
     panel.finish("Persistence of the dips")
 }
 
@@ -100,7 +129,7 @@ fn number(panel: &mut Panel, index: usize, point: [f64; 2]) {
     const RADIUS: f32 = 8.0;
     let place = panel.place(point);
     let place = [0, 1].map(|axis| place[axis].clamp(RADIUS, panel.size[axis] - RADIUS));
-    let disc = Mark::Paths(vec![vec![place; 2]], Paint::Line(series(SOLITON), 2.0 * RADIUS));
+    let disc = Mark::Paths(vec![vec![place]], Paint::Dots(series(SOLITON), 2.0 * RADIUS));
     let text = Text::new(&(index + 1).to_string(), place, Anchor::Middle, TEXT - 1.0);
     panel.marks.extend([disc, Text { colour: WHITE, ..text }.into()]);
 }
@@ -122,7 +151,14 @@ pub fn features(
     }
     let [x, y] = set.pair().map(|column| {
         let range = extent(features.iter().map(|vector| vector[column]));
-        Scale::new(range, set.names()[column], "").padded()
+        let (quantity, unit) = match set.names()[column] {
+            "entropy" => ("Persistent entropy", "nats"),
+            "p2" => ("2-norm of the lifespans", "share of the peak"),
+            "evidence1" => ("Evidence for the clearest dip", ""),
+            "evidence2" => ("Evidence for the next dip", ""),
+            name => (name, ""),
+        };
+        Scale::new(range, quantity, unit).padded()
     });
     let mut panel = Panel::new(x, y, [1.3 * SIDE, 1.1 * SIDE]);
     let members = |class| {

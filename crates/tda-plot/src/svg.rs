@@ -42,7 +42,12 @@ fn paths(lines: &[Vec<Place>], paint: Paint) -> String {
     let mut data = String::new();
     for line in lines {
         for (index, [x, y]) in line.iter().enumerate() {
-            data += &format!("{}{x:.1} {y:.1}", if index == 0 { 'M' } else { 'L' });
+            data += &match (paint, index) {
+                // A line of no length is drawn as its round ends.
+                (Paint::Dots(..), _) => format!("M{x:.1} {y:.1}h0"),
+                (_, 0) => format!("M{x:.1} {y:.1}"),
+                _ => format!("L{x:.1} {y:.1}"),
+            };
         }
     }
     let stroke =
@@ -50,7 +55,7 @@ fn paths(lines: &[Vec<Place>], paint: Paint) -> String {
     let [dash, gap] = DASHES;
     let paint = match paint {
         Paint::Fill(colour) => format!(r##"fill="#{colour:x}""##),
-        Paint::Line(colour, width) => stroke(colour, width),
+        Paint::Line(colour, width) | Paint::Dots(colour, width) => stroke(colour, width),
         Paint::Dashes(colour, width) => {
             format!(r#"{} stroke-dasharray="{dash} {gap}""#, stroke(colour, width))
         }

@@ -7,7 +7,7 @@ use tda_plot::rings;
 use crate::{Drawn, draw};
 
 const BRIGHTEST: [u8; 3] = [0xfc, 0xff, 0xa4];
-const POINTER: [u8; 3] = [0xcc, 0x79, 0xa7];
+const POINTER: [u8; 3] = [0x00, 0x9e, 0x73];
 
 fn verdict(name: &str, finder: RingFinder, image: &Array2<f64>) -> Drawn {
     draw(name, rings::verdict(&finder.frame(image).unwrap(), &finder.find(image).unwrap()))

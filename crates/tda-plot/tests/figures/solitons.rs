@@ -1,4 +1,7 @@
-use bec_solitons::{Class, Classes, Confusion, Detector, FeatureSet, Features, Simulator};
+use bec_solitons::{
+    BrightDetector, Class, Classes, Confusion, Detector, FeatureSet, Features, Simulator,
+};
+use ndarray::Array2;
 use tda_plot::solitons;
 
 use crate::draw;
@@ -15,6 +18,20 @@ fn each_soliton_is_numbered_in_all_three_panels() {
         let badges = drawn.texts.iter().filter(|(text, _)| text == &count.to_string()).count();
         assert!(count == 0 || badges >= 3);
     }
+}
+
+#[test]
+fn a_bright_soliton_is_outlined_where_it_is() {
+    let image = Array2::from_shape_fn((100, 100), |(row, col)| {
+        let (down, across) = (row as f64 - 24.5, col as f64 - 74.5);
+        let grain = ((row * 7919 + col * col * 104_729) % 101) as f64 / 5000.0;
+        (-(down / 9.0).powi(2) - (across / 4.0).powi(2)).exp() + grain
+    });
+    let found = BrightDetector::new().detect(&image).unwrap();
+    let drawn = draw("bright", solitons::bright_detection(&image, &found));
+    drawn.shows(&["1 bright soliton"]);
+    let [x, y] = drawn.centre_of([0xd5, 0x5e, 0x00]);
+    assert!((x - 293.0).abs() < 8.0 && (y - 107.0).abs() < 15.0, "({x}, {y})");
 }
 
 #[test]
