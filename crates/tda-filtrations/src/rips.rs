@@ -4,7 +4,7 @@
 //!
 //! | Input | Engine | Memory |
 //! |---|---|---|
-//! | Euclidean points in the plane | Delaunay triangulation | linear in the points |
+//! | Points on a line, or in the Euclidean plane | Delaunay triangulation | linear in the points |
 //! | A graph, or a maximum scale that leaves few edges | sparse sweep | linear in the edges |
 //! | Anything else | dense sweep | about 5 n² bytes |
 

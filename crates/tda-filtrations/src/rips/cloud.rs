@@ -19,7 +19,7 @@ use crate::VectorLevel;
 const MAX_COORDINATES: usize = 1 << 31;
 
 /// Below this many points the dense sweep is faster than a triangulation.
-const FEWEST_PLANAR_POINTS: usize = 100;
+const FEWEST_PLANAR_POINTS: usize = 128;
 
 /// Coordinates are scaled by a power of two, which is exact, so that the largest is near 2⁶⁴.
 /// Squares then stay far from both ends of `f64`, and lengths fit in `f32`.
@@ -28,6 +28,7 @@ const WORKING_EXPONENT: i32 = 64;
 /// The square of a shorter working length may have lost digits to underflow.
 const SHORTEST_LENGTH: f64 = 1e-140;
 
+#[derive(Clone)]
 pub(super) struct Cloud {
     /// One point after another, all finite, and none −0.
     coordinates: Vec<f64>,
@@ -77,10 +78,7 @@ impl Cloud {
         let factor = self.rescale();
         let scope = Scope { max_scale: scope.max_scale * factor, ..scope };
 
-        let is_planar = norm == Norm::Euclidean && self.dimension == 2;
-        let planar = (is_planar && self.points() >= FEWEST_PLANAR_POINTS)
-            .then(|| planar::pair(&self.coordinates, scope));
-        let mut pairing = match planar.flatten() {
+        let mut pairing = match self.pair_in_plane(norm, scope) {
             Some(pairing) => pairing,
             None => distances::pair(&Normed::new(&self, norm, buffers.level), scope, buffers)?,
         };
@@ -89,30 +87,44 @@ impl Cloud {
             pairing.rename(&rows);
         }
         // If any two points are too close, then so are the two closest.
-        if let Some(edge) = pairing.merges.first().filter(|edge| edge.length < SHORTEST_LENGTH) {
-            let (first, second) = edge.points();
-            return Err(RipsError::TooClose { first, second });
-        }
+        pairing.merges.first().map_or(Ok(()), check_not_too_short)?;
         restore_unit(pairing.edges_mut(), factor)?;
         pairing.merges.splice(0..0, repeats);
         Ok(Pairing { points, ..pairing })
     }
 
+    /// Runs the planar engine, if it applies. On a line, all built-in metrics are the same.
+    fn pair_in_plane(&self, norm: Norm, scope: Scope) -> Option<Pairing> {
+        match (self.dimension, norm) {
+            _ if self.points() < FEWEST_PLANAR_POINTS => None,
+            (1, _) => planar::pair(
+                &Vec::from_iter(self.coordinates.iter().flat_map(|&x| [x, 0.0])),
+                scope,
+            ),
+            (2, Norm::Euclidean) => planar::pair(&self.coordinates, scope),
+            _ => None,
+        }
+    }
+
     /// The number of points, and the edges of their explicit complex.
     pub(super) fn edges(
-        mut self,
+        &self,
         metric: &Metric,
         max_scale: f64,
     ) -> Result<(usize, Vec<Edge>), RipsError> {
         let edges = match metric.norm() {
             Ok(norm) => {
-                let factor = self.rescale();
-                let distances = Normed::new(&self, norm, VectorLevel::default());
+                let mut scaled = self.clone();
+                let factor = scaled.rescale();
+                let distances = Normed::new(&scaled, norm, VectorLevel::default());
                 let mut edges = complex::list_edges(&distances, max_scale * factor)?;
+                let is_repeat = |(a, b)| self.point(a) == self.point(b);
+                let mut distinct = edges.iter().filter(|edge| !is_repeat(edge.points()));
+                distinct.try_for_each(check_not_too_short)?;
                 restore_unit(edges.iter_mut(), factor)?;
                 edges
             }
-            Err(custom) => complex::list_edges(&Custom(&self, custom), max_scale)?,
+            Err(custom) => complex::list_edges(&Custom(self, custom), max_scale)?,
         };
         Ok((self.points(), edges))
     }
@@ -146,6 +158,12 @@ impl Cloud {
         self.coordinates.iter_mut().for_each(|x| *x *= factor);
         factor
     }
+}
+
+/// Checks an edge between distinct points.
+fn check_not_too_short(edge: &Edge) -> Result<(), RipsError> {
+    let (first, second) = edge.points();
+    if edge.length < SHORTEST_LENGTH { Err(RipsError::TooClose { first, second }) } else { Ok(()) }
 }
 
 fn restore_unit<'a>(

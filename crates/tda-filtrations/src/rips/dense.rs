@@ -9,14 +9,14 @@
 //!
 //! So edges are drawn from a [table](keys) in rounds of growing length, and only those drawn are
 //! sorted. The table holds rounded lengths; exact ones are fetched to break its ties and to end
-//! bars. Memory is a little over four bytes for each ordered pair.
+//! bars. Memory is about five bytes for each ordered pair.
 
 mod bitsets;
 mod keys;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::distances::Distances;
+use super::distances::{Distances, LANES};
 use super::pairing::{Edge, Pairing, Scope};
 use super::sweep::Sweep;
 use super::{MAX_DENSE_POINTS, RipsBuffers, RipsError};
@@ -36,8 +36,13 @@ pub(super) struct Buffers {
     round: Vec<KeyedEdge>,
 }
 
+/// About how much memory the sweep needs.
+pub(super) fn bytes(points: usize) -> f64 {
+    5.0 * (points as f64).powi(2)
+}
+
 pub(super) fn too_large(points: usize) -> RipsError {
-    RipsError::too_large(points, 5.0 * (points as f64).powi(2))
+    RipsError::too_large(points, bytes(points))
 }
 
 pub(super) fn pair(
@@ -68,7 +73,7 @@ fn run<S: Simd>(
 
     let mut sweep = Sweep::new(points, scope);
     let mut graph = Bitsets::new(simd, table, blocks);
-    let mut ties = Vec::new();
+    let mut ties = Ties { distances, exact: Vec::new(), row: Vec::new() };
     let mut drawn = -1;
     'sweep: while drawn < last_key {
         let end = end_of_round(&sample, drawn, last_birth).min(last_key);
@@ -84,7 +89,7 @@ fn run<S: Simd>(
             let mut entering = run.len();
             if entering > 1 || key == last_key {
                 let ceiling = cone.as_ref().map_or(f64::INFINITY, |cone| cone.radius.length);
-                entering = break_ties(run, distances, ceiling, &mut ties);
+                entering = ties.sort(run, ceiling)?;
             }
             for edge in &run[..entering] {
                 let [a, b] = edge.ends();
@@ -132,23 +137,36 @@ fn end_of_round(sample: &[Key], drawn: Key, last_birth: Key) -> Key {
     sample.get(next).copied().unwrap_or(ABSENT)
 }
 
-/// Puts the edges of one key that are shorter than `ceiling` first, in the order of their exact
-/// lengths, and counts them.
-fn break_ties(
-    run: &mut [KeyedEdge],
-    distances: &dyn Distances,
-    ceiling: f64,
-    exact: &mut Vec<(u64, KeyedEdge)>,
-) -> usize {
-    exact.clear();
-    for &edge in &*run {
-        let [a, b] = edge.ends();
-        let length = distances.between(a, b);
-        if length < ceiling {
-            exact.push((length.to_bits(), edge));
+/// Room to order the edges that share a key.
+struct Ties<'a> {
+    distances: &'a dyn Distances,
+    exact: Vec<(u64, KeyedEdge)>,
+    row: Vec<f64>,
+}
+
+impl Ties<'_> {
+    /// Puts the edges that are shorter than `ceiling` first, in the order of their exact lengths,
+    /// and counts them.
+    fn sort(&mut self, run: &mut [KeyedEdge], ceiling: f64) -> Result<usize, RipsError> {
+        self.exact.clear();
+        for group in run.chunk_by(|x, y| x.ends()[0] == y.ends()[0]) {
+            // Where much of a row ties, as with one-hot points, vector code does the whole faster.
+            let [a, _] = group[0].ends();
+            let is_whole_row = group.len() > LANES + a / 4;
+            if is_whole_row {
+                self.row.resize(a.next_multiple_of(LANES), 0.0);
+                self.distances.fill_row(a, &mut self.row)?;
+            }
+            for &edge in group {
+                let [_, b] = edge.ends();
+                let length = if is_whole_row { self.row[b] } else { self.distances.between(a, b) };
+                if length < ceiling {
+                    self.exact.push((length.to_bits(), edge));
+                }
+            }
         }
+        self.exact.sort_unstable();
+        run.iter_mut().zip(&self.exact).for_each(|(slot, &(_, edge))| *slot = edge);
+        Ok(self.exact.len())
     }
-    exact.sort_unstable();
-    run.iter_mut().zip(&*exact).for_each(|(slot, &(_, edge))| *slot = edge);
-    exact.len()
 }

@@ -12,6 +12,9 @@ const ALWAYS_DENSE: usize = 2048;
 /// The sparse sweep is the faster while under one pair in this many is an edge.
 const PAIRS_PER_SPARSE_EDGE: f64 = 32.0;
 
+/// Above this much memory, the smaller sweep is chosen over the faster.
+const SMALL_BYTES: f64 = 256e6;
+
 /// How many points have their neighbours counted to estimate the number of edges.
 const SAMPLED_POINTS: usize = 32;
 
@@ -53,8 +56,9 @@ pub(super) fn pair(
     let points = distances.points();
     if points > ALWAYS_DENSE && scope.max_scale.is_finite() {
         let edges = estimate_edges(distances, scope.limit());
-        let pairs = (points as f64).powi(2) / 2.0;
-        if points > MAX_DENSE_POINTS || edges * PAIRS_PER_SPARSE_EDGE < pairs {
+        let is_faster = edges * PAIRS_PER_SPARSE_EDGE < (points as f64).powi(2) / 2.0;
+        let is_smaller = dense::bytes(points) > SMALL_BYTES.max(edges * sparse::BYTES_PER_EDGE);
+        if is_faster || is_smaller || points > MAX_DENSE_POINTS {
             check_edge_count(points, edges)?;
             return distances.pair_sparsely(scope);
         }

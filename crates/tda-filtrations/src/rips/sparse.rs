@@ -10,7 +10,7 @@ use super::classes::{Class, Classes, ZERO};
 use super::pairing::{Edge, Pairing, Scope};
 use super::sweep::{Adjacency, Sweep};
 
-/// A typical cost, for messages.
+/// The typical memory of an edge.
 pub(super) const BYTES_PER_EDGE: f64 = 48.0;
 
 /// Sweeps `edges`, which hold no pair twice.
@@ -172,7 +172,9 @@ impl Adjacency for Rows {
                     applied += 1;
                 } else {
                     let lane = open.trailing_zeros() as usize;
-                    detours.push([first, second].map(|word| self.class(word, 1 << lane, classes)));
+                    let bit = 1 << lane;
+                    detours
+                        .push([self.class(first, bit, classes), self.class(second, bit, classes)]);
                     self.listed.push(self.row(64 * number as usize + lane));
                     open &= open - 1;
                 }

@@ -93,11 +93,24 @@ fn degenerate_planar_clouds_equal_their_distance_matrix() {
         lattice(15) * 0.1,
         lattice(30).mapv(|x| x % 12.0),
         Array2::ones((500, 2)),
+        scattered(200, 1),
     ];
     for points in clouds {
         let expected = Rips::new().persistence_of_distances(&distances(&points, euclidean));
         assert_eq!(Rips::new().persistence(&points), expected);
     }
+}
+
+#[test]
+fn edges_that_all_round_alike_are_ordered_exactly() {
+    // Nearly one-hot points: the only short edges, shorter by about 1e-10, make a ring.
+    let near = |row: usize, col: usize| if col == (row + 1) % 80 { 1e-10 } else { 0.0 };
+    let points =
+        Array2::from_shape_fn((80, 80), |(row, col)| f64::from(row == col) + near(row, col));
+    let diagram = Rips::new().persistence(&points).unwrap();
+    let [(birth, death)] = bars_over(&diagram, 1, 1e-14)[..] else { panic!("{diagram:?}") };
+    assert_relative_eq!(birth, SQRT_2 - 1e-10 / SQRT_2, epsilon = 1e-15);
+    assert_relative_eq!(death, SQRT_2, epsilon = 1e-15);
 }
 
 #[test]

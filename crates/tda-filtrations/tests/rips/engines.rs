@@ -82,7 +82,7 @@ proptest! {
     }
 
     #[test]
-    fn the_planar_engine_equals_the_sweep(points in cloud(100..300, 2), cut in cut()) {
+    fn the_planar_engine_equals_the_sweep(points in cloud(130..300, 2), cut in cut()) {
         let matrix = distances(&points, euclidean);
         let rips = Rips::new().max_scale(scale_at(cut, &matrix));
         prop_assert_eq!(rips.persistence(&points)?, rips.persistence_of_distances(&matrix)?);

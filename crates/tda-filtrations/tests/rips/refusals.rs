@@ -81,7 +81,9 @@ fn distances_beyond_f64_are_refused() {
     assert_eq!(Rips::new().persistence(&array![[-1e308], [1e308]]), Err(error));
     for far in [1.0, 1e300] {
         let error = RipsError::TooClose { first: 2, second: 3 };
-        assert_eq!(Rips::new().persistence(&array![[far], [far], [0.0], [1e-200]]), Err(error));
+        let points = array![[far], [far], [0.0], [1e-200]];
+        assert_eq!(Rips::new().complex(&points), Err(error.clone()));
+        assert_eq!(Rips::new().persistence(&points), Err(error));
     }
 }
 
