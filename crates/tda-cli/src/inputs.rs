@@ -139,6 +139,11 @@ pub(crate) fn explain(error: ReadError) -> anyhow::Error {
 }
 
 impl InputArgs {
+    /// Whether the inputs can be listed again, as a list on standard input cannot.
+    pub(crate) fn can_repeat(&self) -> bool {
+        !self.files.iter().any(|file| file == Path::new("-"))
+    }
+
     /// Every image of the inputs, in order. The first bad file is an error.
     pub(crate) fn load_all(&self) -> Result<Vec<(Input, Frame)>> {
         self.map_all(|input, frame| Ok((input.clone(), frame)))
@@ -149,22 +154,32 @@ impl InputArgs {
         &self,
         job: impl Fn(&Input, Frame) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let reader = self.read.reader(Content::Image);
-        let of_file = |Listed { path, problem }: Listed| -> Result<Vec<R>> {
-            let frames = problem.map_or_else(|| reader.open(&path).map_err(explain), Err);
-            let frames = frames.with_context(|| name_of(&path))?;
-            let total = frames.total();
-            let of_frame = |(index, frame): (usize, Result<Frame, ReadError>)| {
-                let input = Input { path: path.clone(), index, total };
-                let result = frame.map_err(explain).and_then(|frame| job(&input, frame));
-                (index, result.with_context(|| input.to_string()))
-            };
-            let mut results: Vec<_> = frames.enumerate().par_bridge().map(of_frame).collect();
-            results.sort_unstable_by_key(|&(index, _)| index);
-            results.into_iter().map(|(_, result)| result).collect()
-        };
-        let files = Vec::from_iter(Listing::new(&self.files, Content::Image, None));
-        let results: Vec<_> = files.into_par_iter().map(of_file).collect();
-        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        let listing = Listing::new(&self.files, Content::Image, None);
+        map_frames(listing, &self.read.reader(Content::Image), job).collect()
     }
+}
+
+/// `job` of every frame of the files, in order and in parallel. An error names its input.
+pub(crate) fn map_frames<R: Send>(
+    files: Listing,
+    reader: &Reader,
+    job: impl Fn(&Input, Frame) -> Result<R> + Sync,
+) -> impl Iterator<Item = Result<R>> {
+    let of_file = |Listed { path, problem }: Listed| {
+        let frames = match problem.map_or_else(|| reader.open(&path).map_err(explain), Err) {
+            Ok(frames) => frames,
+            Err(error) => return vec![(0, Err(error.context(name_of(&path))))],
+        };
+        let total = frames.total();
+        let of_frame = |(index, frame): (usize, Result<Frame, ReadError>)| {
+            let input = Input { path: path.clone(), index, total };
+            let result = frame.map_err(explain).and_then(|frame| job(&input, frame));
+            (index, result.with_context(|| input.to_string()))
+        };
+        let mut results: Vec<_> = frames.enumerate().par_bridge().map(of_frame).collect();
+        results.sort_unstable_by_key(|&(index, _)| index);
+        results
+    };
+    let results: Vec<_> = Vec::from_iter(files).into_par_iter().map(of_file).collect();
+    results.into_iter().flatten().map(|(_, result)| result)
 }

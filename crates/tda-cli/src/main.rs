@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code, reason = "the subcommands that use the frame are still to come")]
 
+mod diagram;
+mod distance;
 mod inputs;
 mod output;
 mod plot;
@@ -39,6 +41,10 @@ Exit status: 0 if all went well, 1 if some inputs failed, 2 if the run could not
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compute persistence diagrams of images, points or distances, and summarise them
+    Diagram(Box<diagram::DiagramArgs>),
+    /// Compare saved diagrams by the bottleneck or Wasserstein distance
+    Distance(distance::DistanceArgs),
     /// Find and measure rings in black-hole images
     Rings(Box<rings::RingsArgs>),
     /// Find and classify solitons in images of condensates
@@ -76,6 +82,8 @@ fn run(Cli { command, common }: Cli) -> Result<ExitCode> {
         .use_current_thread()
         .build_global()?;
     match command {
+        Command::Diagram(args) => diagram::run(&args, &common),
+        Command::Distance(args) => distance::run(&args, &common),
         Command::Rings(args) => rings::run(&args, &common),
         Command::Solitons(args) => solitons::run(&args, &common),
         Command::Completions { shell } => {

@@ -37,6 +37,12 @@ pub(crate) trait Record: Serialize {
     }
 }
 
+impl<R: Record> Record for &R {
+    fn rows(&self) -> Vec<Vec<Cell>> {
+        R::rows(self)
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct OutputArgs {
     /// Write the results to this file, which must not exist
@@ -78,18 +84,34 @@ impl OutputArgs {
         columns: &[impl AsRef<str>],
         records: &[R],
     ) -> Result<()> {
-        let mut text = Vec::new();
-        match self.chosen_format(common) {
-            Format::Json => records.iter().try_for_each(|record| json_line(record, &mut text))?,
-            format => {
-                let rows: Vec<_> = records.iter().flat_map(Record::rows).collect();
-                let sheet = Sheet::new(format, columns).fitted_to(&rows);
-                sheet.header(&mut text);
-                rows.iter().for_each(|row| sheet.row(row, &mut text));
-            }
+        self.report_each(common, columns, records.iter().map(Ok))
+    }
+
+    /// As [`report`](Self::report), for records that are made as they are printed.
+    pub(crate) fn report_each<R: Record>(
+        &self,
+        common: &Common,
+        columns: &[impl AsRef<str>],
+        mut records: impl Iterator<Item = Result<R>>,
+    ) -> Result<()> {
+        // These set a table's widths, and an early error leaves no file behind.
+        let first: Vec<R> = records.by_ref().take(1000).collect::<Result<_>>()?;
+        let format = self.chosen_format(common);
+        let (mut sheet, mut text) = (Sheet::new(format, columns), Vec::new());
+        if format != Format::Json {
+            sheet = sheet.fitted_to(&Vec::from_iter(first.iter().flat_map(R::rows)));
+            sheet.header(&mut text);
         }
         let mut out = BufWriter::new(self.open()?);
         out.write_all(&text)?;
+        for record in first.into_iter().map(Ok).chain(records) {
+            text.clear();
+            match format {
+                Format::Json => json_line(&record?, &mut text)?,
+                _ => record?.rows().iter().for_each(|row| sheet.row(row, &mut text)),
+            }
+            out.write_all(&text)?;
+        }
         Ok(out.flush()?)
     }
 }

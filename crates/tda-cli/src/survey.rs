@@ -7,7 +7,6 @@ mod shard;
 mod tally;
 
 use std::io::{IsTerminal, Write, stderr, stdout};
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -138,14 +137,9 @@ impl Survey<'_> {
         Listing::new(&self.args.inputs.files, self.content, self.args.out.output.as_deref())
     }
 
-    /// Standard input can be listed only once.
-    fn can_list_again(&self) -> bool {
-        !self.args.inputs.files.iter().any(|file| file == Path::new("-"))
-    }
-
     /// Enough names to set the width of a table's first column.
     fn sample_of_names(&self) -> Vec<String> {
-        match self.can_list_again() {
+        match self.args.inputs.can_repeat() {
             true => self.listing().take(1000).map(|file| name_of(&file.path)).collect(),
             false => vec![" ".repeat(40)],
         }
@@ -155,7 +149,7 @@ impl Survey<'_> {
         if !stderr().is_terminal() {
             return ProgressBar::hidden();
         }
-        let (bar, template) = if self.can_list_again() {
+        let (bar, template) = if self.args.inputs.can_repeat() {
             let files = self.args.shard.unwrap_or_default().tasks(self.listing()).count();
             (ProgressBar::new(files as u64), "{wide_bar} {human_pos}/{human_len}, {eta} left")
         } else {

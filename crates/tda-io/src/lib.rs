@@ -60,3 +60,4 @@ pub use layout::MAX_VALUES;
 pub use npy::{NpyWriter, write_npy};
 pub use reader::{Channel, Content, Reader, Stokes, read_distances, read_image, read_points};
 pub use sky::Sky;
+pub use text::read_text;

@@ -28,6 +28,15 @@ pub(crate) fn with_text<T>(
     parse(&encoding_rs::UTF_8.decode(&stream.rest("the text", MAX_TEXT_BYTES)?).0)
 }
 
+/// Reads a text file, such as one of saved diagrams. It may be gzipped, and may start with a
+/// byte-order mark.
+///
+/// # Errors
+/// A [`ReadError`] if the file cannot be read, is not text, or is over 2 GiB.
+pub fn read_text(path: impl AsRef<std::path::Path>) -> Result<String, ReadError> {
+    with_text(Stream::open(path.as_ref())?, |text| Ok(text.to_owned()))
+}
+
 pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError> {
     with_text(stream, |text| {
         if let Some(shape) = ehtim::shape(text).filter(|_| reader.content == Content::Image) {

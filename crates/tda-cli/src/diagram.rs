@@ -1,0 +1,81 @@
+//! `tda diagram`.
+
+mod filtration;
+mod record;
+mod summaries;
+
+use std::collections::HashMap;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use tda_core::Diagram;
+
+use crate::Common;
+use crate::inputs::{Listing, map_frames};
+use crate::survey::SurveyArgs;
+use filtration::{Buffers, Computed, Engine, FiltrationArgs};
+use record::DiagramRecord;
+use summaries::SummaryArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  tda diagram image.fits --filtration superlevel --locations
+  tda diagram points.csv --filtration rips --max-scale 2 --output points.json
+  tda diagram shots.npy --stack --filtration sublevel --summary entropy,betti --format csv";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct DiagramArgs {
+    #[command(flatten)]
+    filtration: FiltrationArgs,
+    /// Take an array with three axes as a stack along the first
+    #[arg(long, help_heading = "Reading")]
+    stack: bool,
+    #[command(flatten)]
+    survey: SurveyArgs,
+    #[command(flatten)]
+    summaries: SummaryArgs,
+}
+
+pub(crate) fn run(args: &DiagramArgs, common: &Common) -> Result<ExitCode> {
+    let engine = args.filtration.engine()?;
+    let (diagrams, places) = match args.summaries.needs_fitting() {
+        true => first_pass(args, &engine)?,
+        false => Default::default(),
+    };
+    let summaries = args.summaries.fit(&diagrams, engine.dimensions())?;
+    let columns = summaries.columns().unwrap_or_else(|| record::columns(&engine));
+
+    let survey = args.survey.start(common, engine.content(), &columns).stacks(args.stack);
+    survey.run_with(Buffers::default, |buffers, input, frame| {
+        let known = places.get(&(input.path.clone(), input.index)).filter(|_| !engine.locates());
+        let computed = match known {
+            Some(&place) => Computed::from(diagrams[place].clone()),
+            None => engine.compute(frame.values, buffers)?,
+        };
+        Ok(DiagramRecord { summaries: summaries.of(&computed.diagram)?, computed })
+    })
+}
+
+/// Where each input's diagram is in a list.
+type Places = HashMap<(std::path::PathBuf, usize), usize>;
+
+/// The diagrams of all inputs, so that their summaries can share one range. Bad inputs are left
+/// for the survey to report.
+fn first_pass(args: &DiagramArgs, engine: &Engine) -> Result<(Vec<Diagram>, Places)> {
+    let inputs = &args.survey.inputs;
+    let is_pipe = |file: &std::path::PathBuf| file.exists() && !file.is_file() && !file.is_dir();
+    ensure!(
+        inputs.can_repeat() && !inputs.files.iter().any(is_pipe),
+        "a pipe cannot be read twice to fit the summaries' range; give --range, \
+         and for an image --lifespan-range"
+    );
+    let listing = Listing::new(&inputs.files, engine.content(), args.survey.out.output.as_deref());
+    let reader = inputs.read.reader(engine.content()).stacks(args.stack);
+    let found = map_frames(listing, &reader, |input, frame| {
+        let computed = engine.compute(frame.values, &mut Buffers::default())?;
+        Ok((computed.diagram, (input.path.clone(), input.index)))
+    });
+    Ok(found.flatten().zip(0..).map(|((diagram, input), place)| (diagram, (input, place))).unzip())
+}
