@@ -5,6 +5,7 @@ mod columns;
 mod ehtim;
 mod grid;
 pub(crate) mod lines;
+mod preamble;
 mod triangle;
 
 use crate::stream::Stream;
@@ -42,7 +43,7 @@ pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError>
         if let Some(shape) = ehtim::shape(text).filter(|_| reader.content == Content::Image) {
             return ehtim::image(text, shape, reader);
         }
-        let mut grid = Grid::parse(text)?;
+        let mut grid = Grid::parse(text, reader.content)?;
         let kept = columns::choose(&mut grid, reader)?;
         let values = match reader.content {
             Content::Distances => triangle::distances(&grid, &kept)?,

@@ -50,7 +50,12 @@ fn by_file<'r>(rows: &'r [Row], images: &[Image]) -> Result<Vec<Option<&'r Row>>
     // Beside a file with one image, an index is only the row's number.
     let mut by_end = HashMap::<(String, Option<usize>), Vec<&Row>>::new();
     for row in rows {
-        for end in ends(row.file.as_deref().unwrap_or_default()) {
+        let mut ends = ends(row.file.as_deref().unwrap_or_default());
+        // `train/1.npy` is not `test/1.npy`, so it fits by name alone only a path with no folder.
+        if let [_, .., name] = &mut ends[..] {
+            name.push('/');
+        }
+        for end in ends {
             if row.index.is_some() {
                 by_end.entry((end.clone(), row.index)).or_default().push(row);
             }
@@ -66,8 +71,12 @@ fn by_file<'r>(rows: &'r [Row], images: &[Image]) -> Result<Vec<Option<&'r Row>>
             return Err(format!("{path:?} is a stack, so its rows need an index"));
         }
         let longest = |path: &Path| {
-            let rows_of = |end: String| Some((end.matches('/').count(), by_end.get(&(end, key))?));
-            ends(&path.to_string_lossy()).into_iter().find_map(rows_of)
+            let mut ends = ends(&path.to_string_lossy());
+            if let [name] = &ends[..] {
+                ends.push(format!("{name}/"));
+            }
+            let shared = |end: &str| end.trim_end_matches('/').matches('/').count();
+            ends.into_iter().find_map(|end| Some((shared(&end), by_end.get(&(end, key))?)))
         };
         matches.push(longest(path).or_else(|| longest(&path.with_extension(""))));
     }

@@ -31,19 +31,15 @@ fn counts(mut values: impl Iterator<Item = f64>) -> bool {
 
 /// The columns that hold data. A header of numbers is taken off the grid.
 pub(super) fn choose(grid: &mut Grid, reader: &Reader) -> Result<Vec<usize>, ReadError> {
-    // pandas leaves the corner over its index empty.
-    let first = grid.line(0);
-    let has_corner = grid.columns[0].flaw.as_deref() == Some(&(first, String::new()))
-        && grid.names.is_empty()
-        && grid.columns[0].numbers + grid.columns[0].words + 1 == grid.len()
-        && (1..grid.len())
-            .all(|row| grid.row(row).first().is_some_and(|id| id.is_nan() || id.fract() == 0.0))
-        && grid.row(0)[1..].iter().all(|name| name.fract() == 0.0);
+    let has_corner = has_corner(grid, reader.content);
     let has_header = match reader.header {
         Some(stated) => stated && grid.names.is_empty(),
         None => grid.len() > 1 && (has_corner || is_numbered(grid, reader.content)?),
     };
     if has_header {
+        if grid.len() == 1 {
+            return Err(super::invalid("it has a header and no rows"));
+        }
         grid.drop_first_row();
     }
     if !reader.columns.is_empty() {
@@ -51,11 +47,16 @@ pub(super) fn choose(grid: &mut Grid, reader: &Reader) -> Result<Vec<usize>, Rea
     }
 
     let name = |column: usize| grid.names.get(column).copied();
+    // In a matrix, the names are those of the points.
+    let can_be_tag = |place| match reader.content {
+        Content::Distances => place == 0 && grid.columns.len() != grid.len(),
+        Content::Image | Content::Points => grid.columns.len() > 1,
+    };
     let holds_data = |&place: &usize| {
         let column = &grid.columns[place];
         let is_void = column.flaw.as_ref().is_none_or(|flaw| flaw.1.is_empty());
         let is_text = column.words > 0 || (is_void && name(place).is_none_or(str::is_empty));
-        let is_tagged = name(place).is_some_and(is_tag) && grid.columns.len() > 1;
+        let is_tagged = can_be_tag(place) && name(place).is_some_and(is_tag);
         let is_stated_data = place == 0 && reader.index_column == Some(false);
         (column.numbers > 0 || !is_text || name(place).is_some_and(is_axis))
             && (!is_tagged || is_stated_data)
@@ -78,6 +79,17 @@ pub(super) fn choose(grid: &mut Grid, reader: &Reader) -> Result<Vec<usize>, Rea
         }
     }
     Ok(kept)
+}
+
+/// Whether the first row numbers the columns after an index, over which it has a tag or, as pandas
+/// writes it, nothing.
+fn has_corner(grid: &Grid, content: Content) -> bool {
+    let is_corner =
+        |(line, text): &(usize, String)| *line == grid.line(0) && (text.is_empty() || is_tag(text));
+    grid.columns[0].flaw.as_deref().is_some_and(is_corner)
+        && grid.names.is_empty()
+        && (counts(grid.row(0)[1..].iter().copied())
+            || (content == Content::Distances && grid.row(0).len() == grid.len()))
 }
 
 fn find(grid: &Grid, asked: &str) -> Result<usize, ReadError> {

@@ -26,7 +26,7 @@ pub(super) fn image(
     reader: &Reader,
 ) -> Result<Frames, ReadError> {
     let count = count_values(&[rows, cols])?;
-    let grid = Grid::parse(text)?;
+    let grid = Grid::parse(text, reader.content)?;
     if grid.len() != count {
         return Err(invalid(format!("it has {} of its {cols} × {rows} pixels", grid.len())));
     }

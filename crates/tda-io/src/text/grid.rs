@@ -4,11 +4,10 @@ use ndarray::Array2;
 
 use super::cell::{Cell, Spelling, quoted};
 use super::invalid;
-use super::lines::{Line, Separator, lines};
+use super::lines::{Line, MAX_COLUMNS, Separator, lines};
+use super::preamble::{first_row, header};
 use crate::layout::count_values;
-use crate::{MAX_VALUES, ReadError};
-
-const MAX_COLUMNS: usize = 1 << 24;
+use crate::{Content, MAX_VALUES, ReadError};
 
 /// What one column's cells are.
 #[derive(Clone, Default)]
@@ -34,34 +33,18 @@ pub(super) struct Grid<'a> {
     spellings: [(usize, usize); 4],
 }
 
-fn without_remark(line: Line<'_>) -> &str {
-    let starts_remark = |&(at, _): &(usize, _)| {
-        let (before, rest) = line.text.split_at(at);
-        !before.contains('"') && before.ends_with([' ', '\t']) && Cell::parse(rest) == Cell::Word
-    };
-    match line.text.contains('#') {
-        true => line
-            .text
-            .match_indices('#')
-            .take(4)
-            .find(starts_remark)
-            .map_or(line.text, |(at, _)| &line.text[..at]),
-        false => line.text,
-    }
-}
-
 impl<'a> Grid<'a> {
-    pub(super) fn parse(text: &'a str) -> Result<Self, ReadError> {
+    pub(super) fn parse(text: &'a str, content: Content) -> Result<Self, ReadError> {
         let data = || lines(text).filter(|line| !line.is_comment);
         let no_numbers = || invalid("it has no rows of numbers");
-        let last = without_remark(data().last().ok_or_else(no_numbers)?);
-        let separator = Separator::of(last);
+        let last = data().last().ok_or_else(no_numbers)?.without_remark();
+        let separator = Separator::of_table(data(), last);
         let sample = Vec::from_iter(separator.cells(last).take(MAX_COLUMNS).map(Cell::parse));
         let first = first_row(data(), separator, &sample).ok_or_else(no_numbers)?;
 
         let mut grid = Self::default();
         for line in data().skip_while(|line| line.number < first) {
-            grid.push_row(line.number, separator.cells(without_remark(line)))?;
+            grid.push_row(line.number, separator.cells(line.without_remark()))?;
             if grid.rows.len() == 1 {
                 grid.is_first_row_bare = grid.spelt(Spelling::Plain).0 == grid.values.len();
             }
@@ -72,8 +55,19 @@ impl<'a> Grid<'a> {
         }
         grid.is_first_row_bare &= grid.spelt(Spelling::Plain).0 == grid.row(0).len();
         grid.check_decimal_marks(separator)?;
+        if separator == Separator::Mark(b',')
+            && grid.columns.len() == 2
+            && grid.spelt(Spelling::Point).0 == 0
+        {
+            let is_named = |line: Line| line.number < first && line.text.contains(',');
+            if !data().any(is_named) {
+                check_not_one_column(data(), first)?;
+            }
+        }
+        // The rows of a triangle are shorter than its header, and their names tell nothing.
         let above = lines(text).take_while(|line| line.number < first);
-        grid.names = header(above, separator, grid.columns.len())?;
+        let names = header(above, separator, grid.columns.len());
+        grid.names = if content == Content::Distances { names.unwrap_or_default() } else { names? };
         Ok(grid)
     }
 
@@ -183,86 +177,26 @@ impl<'a> Grid<'a> {
     }
 }
 
+/// Pairs of whole numbers may be one column with decimal commas. A zero after the comma, or a
+/// single name above them, suggests so.
+fn check_not_one_column<'a>(
+    mut lines: impl Iterator<Item = Line<'a>>,
+    first: usize,
+) -> Result<(), ReadError> {
+    let is_suspect = |line: &Line| match line.text.split_once(',') {
+        Some((_, after)) => {
+            line.number >= first && matches!(after.as_bytes(), [b'0', b'0'..=b'9', ..])
+        }
+        None => line.number + 1 == first && !line.text.trim().contains(' '),
+    };
+    let cause =
+        "this may be one column with decimal commas, or two; write 1.5 for one, or name both";
+    lines.find(is_suspect).map_or(Ok(()), |line| Err(ReadError::line(line.number, cause)))
+}
+
 fn not_a_number((line, text): &(usize, String)) -> ReadError {
     match text.is_empty() {
         true => ReadError::line(*line, "a cell is empty"),
         false => ReadError::line(*line, format!("{} is not a number", quoted(text))),
-    }
-}
-
-/// The line on which the numbers start. `sample` is the table's last row.
-///
-/// A line with both words and numbers may be a title or a damaged row. It is taken as a row, and
-/// so gives an error, unless a header follows it or it is plainly unlike the rows.
-fn first_row<'a>(
-    lines: impl Iterator<Item = Line<'a>>,
-    separator: Separator,
-    sample: &[Cell],
-) -> Option<usize> {
-    let width = sample.iter().rposition(|&cell| cell != Cell::Empty).map_or(0, |last| last + 1);
-    let has_numbers = sample.iter().any(|cell| matches!(cell, Cell::Number(..)));
-    let mut doubtful = None;
-    for line in lines {
-        let (mut words, mut numbers, mut filled) = (0, 0, 0);
-        for (place, text) in separator.cells(without_remark(line)).enumerate() {
-            let is_text_column = has_numbers && sample.get(place) == Some(&Cell::Word);
-            match Cell::parse(text) {
-                Cell::Empty => continue,
-                _ if is_text_column => {}
-                Cell::Word => words += 1,
-                Cell::Broken if !text.contains(char::is_numeric) && words > 0 => {}
-                Cell::Broken if text.split(' ').any(|part| Cell::parse(part) == Cell::Word) => {
-                    words += usize::from(width > 1 && filled == 0);
-                    numbers += usize::from(width == 1 || filled > 0);
-                }
-                Cell::Number(..) | Cell::Broken => numbers += 1,
-            }
-            filled += 1;
-        }
-        match (words, numbers) {
-            (_, 0) => doubtful = None,
-            (0, _) => return doubtful.or(Some(line.number)),
-            _ if filled == width || numbers > words => doubtful = doubtful.or(Some(line.number)),
-            _ => {}
-        }
-    }
-    doubtful
-}
-
-/// The line of names among those above the numbers, which also hold titles, groups and units.
-fn header<'a>(
-    above: impl Iterator<Item = Line<'a>>,
-    separator: Separator,
-    width: usize,
-) -> Result<Vec<&'a str>, ReadError> {
-    let (mut best, mut best_rank, mut misfit) = (Vec::new(), 0, None);
-    for line in above {
-        let mut names = Vec::from_iter(separator.cells(line.text).take(MAX_COLUMNS));
-        names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
-        // R writes no name over its column of row names.
-        if names.len() + 1 == width && width > 2 && line.text.starts_with('"') {
-            names.insert(0, "");
-        }
-        let is_plain =
-            |name: &&str| Cell::parse(name) == Cell::Word && !name.contains([' ', ':', '=']);
-        let is_list = !line.is_comment && separator != Separator::Spaces && names.len() > 1;
-        if names.len() == width {
-            let is_distinct = names.windows(2).all(|pair| pair[0] != pair[1]);
-            let is_known = names.iter().any(|name| super::columns::is_known(name));
-            let is_full = names.iter().all(|name| !name.is_empty());
-            let rank = 1 + 4 * u8::from(is_known) + 2 * u8::from(is_distinct) + u8::from(is_full);
-            if rank > best_rank && (is_known || !line.is_comment) {
-                (best, best_rank) = (names, rank);
-            }
-        } else if is_list && names.iter().all(is_plain) {
-            misfit = Some((line.number, names.len()));
-        }
-    }
-    match misfit.filter(|_| best.is_empty()) {
-        Some((line, count)) => Err(ReadError::line(
-            line,
-            format!("it names {count} columns, and the rows have {width}"),
-        )),
-        None => Ok(best),
     }
 }

@@ -2,6 +2,8 @@
 
 use super::cell::{Cell, is_spreadsheet_error};
 
+pub(super) const MAX_COLUMNS: usize = 1 << 24;
+
 /// A line that has something on it.
 #[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
@@ -10,6 +12,23 @@ pub(crate) struct Line<'a> {
     /// Without the mark that makes it a comment.
     pub(crate) text: &'a str,
     pub(crate) is_comment: bool,
+}
+
+impl<'a> Line<'a> {
+    /// The line less a closing `# remark`.
+    pub(super) fn without_remark(self) -> &'a str {
+        match self.text.split_once('#') {
+            Some((before, remark))
+                if before.ends_with([' ', '\t'])
+                    && !before.contains('"')
+                    && !is_spreadsheet_error(&self.text[before.len()..])
+                    && remark.starts_with(|c: char| c == ' ' || c.is_alphabetic()) =>
+            {
+                before
+            }
+            _ => self.text,
+        }
+    }
 }
 
 /// The lines of any system's text, less those with only spaces, separators or empty quotes.
@@ -35,16 +54,31 @@ impl Separator {
     pub(crate) const ALL: [Self; 5] =
         [Self::Mark(b'\t'), Self::Mark(b';'), Self::Mark(b'|'), Self::Mark(b','), Self::Spaces];
 
+    /// The separator of a table of numbers. Only its `last` line is surely a row, but that may
+    /// have one number, or a tab where other rows have spaces.
+    pub(super) fn of_table<'a>(lines: impl Iterator<Item = Line<'a>>, last: &str) -> Self {
+        let of_numbers = |line: Line| {
+            let (row, separator) = (line.without_remark(), Self::of(line.without_remark()));
+            let is_row =
+                separator.cells(row).all(is_number) && separator.cells(row).nth(1).is_some();
+            is_row.then_some(separator)
+        };
+        match (lines.take(20).find_map(of_numbers), Self::of(last)) {
+            (Some(early), Self::Spaces) if is_number(last.trim()) => early,
+            (Some(Self::Spaces), Self::Mark(b'\t')) => Self::Spaces,
+            (_, late) => late,
+        }
+    }
+
     /// The separator of a row of numbers: the first that leaves no two numbers in one cell, or
     /// else the first that splits the row.
-    pub(super) fn of(row: &str) -> Self {
+    fn of(row: &str) -> Self {
         let splits = |separator: &Self| match separator {
             Self::Mark(mark) => {
                 row.as_bytes().contains(mark) && separator.cells(row).nth(1).is_some()
             }
             Self::Spaces => true,
         };
-        let is_number = |cell| matches!(Cell::parse(cell), Cell::Number(..));
         let holds_several =
             |cell| Self::Spaces.cells(cell).filter(|&part| is_number(part)).count() > 1;
         let mut candidates = Self::ALL.into_iter().filter(splits);
@@ -74,4 +108,8 @@ impl Separator {
             (self != Self::Spaces || !cell.is_empty()).then(|| unquoted.map_or(cell, str::trim))
         })
     }
+}
+
+fn is_number(cell: &str) -> bool {
+    matches!(Cell::parse(cell), Cell::Number(..))
 }

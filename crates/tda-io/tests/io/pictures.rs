@@ -1,0 +1,41 @@
+use ndarray::array;
+use png::{BitDepth, ColorType};
+use tda_io::{Channel, Reader};
+use tiff::encoder::colortype::{Gray8, Gray16, Gray32Float, RGB8};
+
+use crate::files::{png, tiff};
+use crate::{assert_refused, stack, values};
+
+const DEEP: [u16; 6] = [0, 1, 257, 4095, 40000, 65535];
+
+#[test]
+fn grey_pictures_keep_their_full_depth() {
+    let expected = array![[0.0, 1.0, 257.0], [4095.0, 40000.0, 65535.0]];
+    let big_endian = DEEP.map(u16::to_be_bytes).concat();
+    let reader = Reader::new();
+    assert_eq!(
+        values(&reader, png(ColorType::Grayscale, BitDepth::Sixteen, &big_endian)),
+        expected
+    );
+    assert_eq!(values(&reader, tiff::<Gray16>(&[&DEEP])), expected);
+    let floats = DEEP.map(|value| f32::from(value) / -4.0);
+    assert_eq!(values(&reader, tiff::<Gray32Float>(&[&floats])), expected / -4.0);
+}
+
+#[test]
+fn pages_are_a_stack() {
+    let pages = stack(&Reader::new(), tiff::<Gray8>(&[&[1; 6], &[2; 6], &[255; 6]]));
+    assert_eq!(Vec::from_iter(pages.iter().map(|page| page[[1, 2]])), [1.0, 2.0, 255.0]);
+}
+
+#[test]
+fn colour_needs_a_channel_unless_it_is_all_grey() {
+    let colours = Vec::from_iter(0..18);
+    for file in [png(ColorType::Rgb, BitDepth::Eight, &colours), tiff::<RGB8>(&[&colours])] {
+        assert_refused(&Reader::new(), &file, "not intensity data");
+        let green = values(&Reader::new().channel(Channel::Green), &file);
+        assert_eq!(green, array![[1.0, 4.0, 7.0], [10.0, 13.0, 16.0]]);
+    }
+    let grey = png(ColorType::Rgba, BitDepth::Eight, &[9, 9, 9, 255].repeat(6));
+    assert_eq!(values(&Reader::new(), grey).sum(), 54.0);
+}
