@@ -13,6 +13,7 @@ use tda_core::Diagram;
 
 use crate::Common;
 use crate::inputs::{Listing, map_frames};
+use crate::plot::PlotArgs;
 use crate::survey::SurveyArgs;
 use filtration::{Buffers, Computed, Engine, FiltrationArgs};
 use record::DiagramRecord;
@@ -35,6 +36,8 @@ pub(crate) struct DiagramArgs {
     #[command(flatten)]
     survey: SurveyArgs,
     #[command(flatten)]
+    plot: PlotArgs,
+    #[command(flatten)]
     summaries: SummaryArgs,
 }
 
@@ -54,6 +57,11 @@ pub(crate) fn run(args: &DiagramArgs, common: &Common) -> Result<ExitCode> {
             Some(&place) => Computed::from(diagrams[place].clone()),
             None => engine.compute(frame.values, buffers)?,
         };
+        args.plot.draw(input, "diagram", |path| {
+            let (diagram, unit) = (&computed.diagram, "");
+            let figure = tda_plot::diagram(diagram, unit).beside(tda_plot::barcode(diagram, unit));
+            Ok(figure.title(input.to_string()).save(path)?)
+        })?;
         Ok(DiagramRecord { summaries: summaries.of(&computed.diagram)?, computed })
     })
 }

@@ -2,8 +2,15 @@
 
 #![allow(dead_code, reason = "the subcommands' tests are still to come")]
 
+mod diagram;
+mod distance;
+mod help;
+mod names;
+mod resume;
 mod rings;
 
 mod sandbox;
 
 mod solitons;
+mod survey;
+mod real_files;

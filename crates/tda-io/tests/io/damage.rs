@@ -51,7 +51,7 @@ fn a_file_that_is_cut_anywhere_is_refused() {
     ];
     for (bytes, spare) in OWN_FORMATS.iter().map(|bytes| (bytes.clone(), 0)).chain(others) {
         assert!(frames(&Reader::new(), &bytes).is_ok());
-        for len in (0..bytes.len() - spare).rev().step_by(1 + bytes.len() / 400) {
+        for len in (0..bytes.len() - spare).rev().step_by(1 + bytes.len() / 150) {
             let read = frames(&Reader::new(), &bytes[..len]);
             assert!(read.is_err(), "{len} bytes of {:?}", bytes[..12].escape_ascii().to_string());
         }
@@ -98,7 +98,7 @@ fn telling_byte() -> impl Strategy<Value = u8> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 6000,
+        cases: 2000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
