@@ -60,7 +60,7 @@ pub(crate) fn run(args: &DiagramArgs, common: &Common) -> Result<ExitCode> {
         args.plot.draw(input, "diagram", |path| {
             let (diagram, unit) = (&computed.diagram, "");
             let figure = tda_plot::diagram(diagram, unit).beside(tda_plot::barcode(diagram, unit));
-            Ok(figure.title(input.to_string()).save(path)?)
+            Ok(figure.title(&input.to_string()).save(path)?)
         })?;
         Ok(DiagramRecord { summaries: summaries.of(&computed.diagram)?, computed })
     })

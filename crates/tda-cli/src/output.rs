@@ -70,7 +70,7 @@ impl OutputArgs {
         self.output.as_deref().map_or(Ok(()), |path| check_new(path, self.overwrite))
     }
 
-    pub(crate) fn open(&self) -> Result<Box<dyn Write + Send>> {
+    fn open(&self) -> Result<Box<dyn Write + Send>> {
         Ok(match &self.output {
             Some(path) => Box::new(create_file(path, self.overwrite)?),
             None => Box::new(io::stdout()),

@@ -16,7 +16,7 @@ use tda_io::{Content, Frame, Reader};
 
 use crate::Common;
 use crate::inputs::{Input, InputArgs, Listing, is_same_file, name_of};
-use crate::output::{Format, OutputArgs, Record};
+use crate::output::{OutputArgs, Record};
 use resume::Journal;
 use rows::{Row, Rows};
 use shard::Shard;
@@ -94,17 +94,11 @@ impl Survey<'_> {
         let mut tally = Tally::default();
 
         let journal = output.map(Journal::beside);
-        let mut sink = match &journal {
+        let mut sink: Box<dyn Write + Send> = match &journal {
             Some(journal) if *resume => Box::new(journal.resume(&rows, &mut tasks, &mut tally)?),
-            _ => {
-                let mut sink = out.open()?;
-                sink.write_all(&rows.header())?;
-                sink
-            }
+            Some(journal) => Box::new(journal.create(&rows, out.overwrite)?),
+            None => Box::new(stdout().write_all(&rows.header()).map(|()| stdout())?),
         };
-        if let Some(journal) = journal.as_ref().filter(|_| format != Format::Table) {
-            journal.begin()?;
-        }
 
         let progress = self.progress_bar();
         progress.inc(tally.inputs());

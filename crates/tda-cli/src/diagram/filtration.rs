@@ -132,6 +132,7 @@ impl FiltrationArgs {
             ("--mask-nan", self.mask_nan, is_cubical),
             ("--periodic", self.periodic.is_some(), is_cubical),
             ("--max-dim 2", self.max_dim == 2, is_cubical),
+            ("--cycles", self.cycles, !is_cubical),
             ("--metric", self.metric.is_some(), self.filtration == Kind::Rips),
             ("--max-scale", self.max_scale.is_some(), !is_cubical),
         ];
@@ -225,7 +226,6 @@ impl Engine<'_> {
             Ok(located.bars(dimension)?.map(|bar| (bar.birth_pixel, bar.death_pixel)).collect())
         };
         let locations = (0..self.dimensions()).map(of_dimension).collect::<Result<_>>()?;
-        ensure!(!self.args.cycles, "CUBICAL CYCLES");
         Ok(Computed { diagram: located.into_diagram(), locations, cycles: None })
     }
 

@@ -14,7 +14,7 @@ use super::rows::{OldLine, Rows};
 use super::shard::{Task, Tasks};
 use super::tally::Tally;
 use crate::inputs::name_of;
-use crate::output::Format;
+use crate::output::{Format, create_file};
 
 pub(super) struct Journal<'a> {
     output: &'a Path,
@@ -28,8 +28,19 @@ impl<'a> Journal<'a> {
         Self { output, options_file: output.with_file_name(name) }
     }
 
-    pub(super) fn begin(&self) -> Result<()> {
-        if self.output.is_file() && fs::read_to_string(&self.options_file).ok() != Some(options()) {
+    /// Starts a new output.
+    pub(super) fn create(&self, rows: &Rows, overwrite: bool) -> Result<File> {
+        let mut file = create_file(self.output, overwrite)?;
+        let _ = file.try_lock();
+        file.write_all(&rows.header())?;
+        self.record_options()?;
+        Ok(file)
+    }
+
+    fn record_options(&self) -> Result<()> {
+        // `/dev/stdout` may lead to a file, but nothing can be put beside it.
+        let is_plain = self.output.symlink_metadata().is_ok_and(|found| found.is_file());
+        if is_plain && fs::read_to_string(&self.options_file).ok() != Some(options()) {
             let written = fs::write(&self.options_file, options());
             written.with_context(|| format!("cannot create {}", name_of(&self.options_file)))?;
         }
@@ -70,6 +81,7 @@ impl<'a> Journal<'a> {
         if kept == 0 {
             file.write_all(&rows.header())?;
         }
+        self.record_options()?;
         Ok(file)
     }
 }

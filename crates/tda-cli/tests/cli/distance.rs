@@ -20,7 +20,8 @@ fn saved_diagrams_are_compared() {
     for (options, expected) in
         [("bottleneck", 2.0), ("wasserstein", 3.0), ("wasserstein --order 2", 5f64.sqrt())]
     {
-        let run = sandbox.tda(&format!("distance a.json b.json --dim 0 --format json --metric {options}"));
+        let run = sandbox
+            .tda(&format!("distance a.json b.json --dim 0 --format json --metric {options}"));
         assert!((run.ok().json()[0]["distance"].as_f64().unwrap() - expected).abs() < 1e-12);
     }
     let run = sandbox.tda("distance a.json c.json --dim 0 --matching --format json").ok();
@@ -31,8 +32,11 @@ fn saved_diagrams_are_compared() {
 #[test]
 fn one_file_gives_all_its_pairs_and_tells_of_error_rows() {
     let sandbox = saved_diagrams();
-    sandbox.tda("diagram a.txt b.txt absent.txt c.txt -f sublevel -o all.json").fails_with("absent");
-    let run = sandbox.tda("distance all.json --dim 0 --format csv").fails_with("left out absent.txt");
+    sandbox
+        .tda("diagram a.txt b.txt absent.txt c.txt -f sublevel -o all.json")
+        .fails_with("absent");
+    let run =
+        sandbox.tda("distance all.json --dim 0 --format csv").fails_with("left out absent.txt");
     let expected = "\
 file,index,other_file,other_index,distance
 a.txt,0,b.txt,0,2.0
@@ -47,7 +51,10 @@ fn an_infinite_distance_is_null_in_json() {
     let sandbox = saved_diagrams();
     sandbox.write("typed.json", "\u{feff}{\r\n  \"h0\": [[0, 7]]\r\n}\r\n");
     let line = "distance a.json typed.json --dim 0 --format";
-    assert_eq!(sandbox.tda(&format!("{line} json")).ok().json()[0].get("distance"), Some(&json!(null)));
+    assert_eq!(
+        sandbox.tda(&format!("{line} json")).ok().json()[0].get("distance"),
+        Some(&json!(null))
+    );
     assert!(sandbox.tda(&format!("{line} csv")).ok().stdout.ends_with(",inf\n"));
 }
 

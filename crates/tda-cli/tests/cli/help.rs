@@ -21,6 +21,8 @@ fn every_subcommand_has_an_example() {
 #[test]
 fn completions_know_the_options() {
     for shell in ["bash", "zsh", "fish"] {
-        assert!(Sandbox::new().tda(&format!("completions {shell}")).ok().stdout.contains("filtration"));
+        assert!(
+            Sandbox::new().tda(&format!("completions {shell}")).ok().stdout.contains("filtration")
+        );
     }
 }

@@ -13,4 +13,3 @@ mod sandbox;
 
 mod solitons;
 mod survey;
-mod real_files;

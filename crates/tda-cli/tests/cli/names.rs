@@ -33,7 +33,8 @@ fn with_files() -> (Sandbox, Vec<&'static OsStr>) {
 #[test]
 fn names_stay_text_in_every_format() {
     let (sandbox, names) = with_files();
-    let output = |format| sandbox.tda_on(&format!("diagram -f sublevel --format {format}"), &names).ok();
+    let output =
+        |format| sandbox.tda_on(&format!("diagram -f sublevel --format {format}"), &names).ok();
     let rows = NAMES[..names.len()].iter().map(|(_, cell)| format!("{cell},0,0,1.0,inf,inf,"));
     assert_eq!(Vec::from_iter(output("csv").stdout.lines().skip(1)), Vec::from_iter(rows));
 
@@ -53,7 +54,12 @@ fn names_break_no_figure() {
     for figure in figures {
         assert!(figure.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)), "{figure}");
         let svg = sandbox.read(format!("plots/{figure}"));
-        assert!(svg.trim_end().ends_with("</svg>") && !svg.contains("<b>") && !svg.contains("&amp.") && !svg.contains('\x1b'));
+        assert!(
+            svg.trim_end().ends_with("</svg>")
+                && !svg.contains("<b>")
+                && !svg.contains("&amp.")
+                && !svg.contains('\x1b')
+        );
     }
 }
 

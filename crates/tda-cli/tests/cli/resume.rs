@@ -30,7 +30,8 @@ fn a_killed_run_keeps_its_rows_and_its_options() {
     let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
     child.stdin.as_mut().unwrap().write_all(b"in/000.npy\nin/001.npy\n").unwrap();
     let start = Instant::now();
-    while std::fs::read_to_string(sandbox.path("out.json")).unwrap_or_default().lines().count() < 2 {
+    while std::fs::read_to_string(sandbox.path("out.json")).unwrap_or_default().lines().count() < 2
+    {
         assert!(start.elapsed() < Duration::from_secs(30), "finished rows were not written");
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -40,7 +41,9 @@ fn a_killed_run_keeps_its_rows_and_its_options() {
     child.wait().unwrap();
 
     sandbox.tda(&format!("{line} --construction vertices")).fails_with("other options");
-    sandbox.tda(&format!("{SURVEY} in/001.npy -o out.json --resume")).fails_with("it has in/000.npy where");
+    sandbox
+        .tda(&format!("{SURVEY} in/001.npy -o out.json --resume"))
+        .fails_with("it has in/000.npy where");
     // Finished inputs are not read again.
     sandbox.write("in/000.npy", "");
     sandbox.tda(&format!("{line} --threads 3")).ok();

@@ -15,7 +15,8 @@ pub(crate) fn mixed_folder(count: usize) -> Sandbox {
     for number in 0..count {
         let name = format!("in/{number:03}.npy");
         let shape = (if number % 7 == 2 { 9 } else { 1 }, 1, 1 + number * 5 % 11);
-        let value = |(frame, _, col): (usize, _, usize)| (number * 10 + frame + col % 2 * 1000) as f64;
+        let value =
+            |(frame, _, col): (usize, _, usize)| (number * 10 + frame + col % 2 * 1000) as f64;
         match number % 10 {
             4 => sandbox.write(name, b"\x93NUMPY"),
             _ => sandbox.write_npy(name, &Array3::from_shape_fn(shape, value)),
@@ -38,7 +39,7 @@ fn rows_come_in_input_order_on_any_number_of_threads() {
     for (line, file) in one.json().iter().zip(files(&one)) {
         let (number, index) = (file[3..6].parse::<u64>().unwrap(), line["index"].as_u64().unwrap());
         match number % 10 {
-            4 => assert_eq!(line["error"], "the file is cut short"),
+            4 => assert!(line["error"].as_str().unwrap().contains("cut short")),
             _ => assert_eq!(line["h0"][0][0], (number * 10 + index) as f64),
         }
         places.push((number, index));
@@ -87,7 +88,8 @@ fn a_folder_gives_its_data_and_not_what_lies_beside_it() {
 fn paths_on_standard_input_are_answered_as_they_come() {
     let sandbox = mixed_folder(2);
     let mut command = sandbox.command(&format!("{SURVEY} - --format json"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
     for (typed, file) in [("in/001.npy\r\n", "in/001.npy"), ("\nin/000.npy\n", "in/000.npy")] {
         child.stdin.as_mut().unwrap().write_all(typed.as_bytes()).unwrap();

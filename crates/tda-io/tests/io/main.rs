@@ -7,6 +7,7 @@ mod hdf5;
 mod labels;
 mod numpy;
 mod pictures;
+mod real_files;
 mod tables;
 
 use ndarray::Array2;
