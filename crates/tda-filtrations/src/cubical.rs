@@ -3,6 +3,7 @@
 //! [`Cubical`] holds the options and picks the engine.
 
 mod bars;
+mod buffers;
 mod complex;
 mod field;
 mod image;
@@ -11,11 +12,13 @@ mod located;
 
 use ndarray::{Array2, ArrayBase, ArrayRef, Data, Dimension};
 use tda_core::{
-    ComplexError, Diagram, DiagramError, Direction, FilteredComplex, Filtration, Scalar, batch,
+    ComplexError, Diagram, DiagramError, Direction, FilteredComplex, Filtration, Scalar,
 };
 
 use crate::VectorLevel;
 use bars::{Bars, Place};
+pub use buffers::CubicalBuffers;
+use buffers::Scratch;
 pub use complex::CubicalComplex;
 use field::{Block, Field, Levels};
 pub use located::{LocatedBar, LocatedDiagram};
@@ -90,20 +93,6 @@ pub struct Cubical {
     max_dimension: usize,
     periodic: Vec<bool>,
     mask: Option<ndarray::ArrayD<bool>>,
-}
-
-/// Scratch memory that [`Cubical::persistence_with`] reuses from one call to the next.
-#[derive(Debug, Default)]
-pub struct CubicalBuffers {
-    vectors: VectorLevel,
-    scratch: image::Scratch<()>,
-}
-
-impl CubicalBuffers {
-    /// Empty buffers whose work runs on the given vector instructions.
-    pub fn with_vector_level(level: VectorLevel) -> Self {
-        Self { vectors: level, ..Self::default() }
-    }
 }
 
 impl Cubical {
@@ -208,7 +197,7 @@ impl Cubical {
         if field.periodic != [false; 2] {
             return self.complex(image)?.locate();
         }
-        self.located_diagram(&field)
+        CubicalBuffers::lend(image.len(), |buffers| self.located_diagram(&field, buffers))
     }
 
     /// The explicit complex, which [`tda_core::Reduction`] solves to the same diagram.
@@ -234,15 +223,20 @@ impl Cubical {
         levels: &dyn Levels,
         buffers: &mut CubicalBuffers,
     ) -> Result<Diagram, CubicalError> {
-        let ([h0, h1], _) = self.sweep(levels, buffers.vectors, &mut buffers.scratch)?;
-        Ok(Diagram::new(self.direction, self.select([h0.intervals, h1.intervals]))?)
+        let (bars, _) = self.sweep(levels, buffers.vectors, &mut buffers.plain)?;
+        let [(h0, _), (h1, _)] = bars.map(|bars| bars.finish(self.direction));
+        Ok(Diagram::new(self.direction, self.select([h0, h1]))?)
     }
 
-    fn located_diagram(&self, levels: &dyn Levels) -> Result<LocatedDiagram, CubicalError> {
-        let ([h0, h1], stride) =
-            self.sweep(levels, VectorLevel::default(), &mut Default::default())?;
-        let diagram = Diagram::new(self.direction, self.select([h0.intervals, h1.intervals]))?;
-        Ok(LocatedDiagram { diagram, places: self.select([h0.places, h1.places]), stride })
+    fn located_diagram(
+        &self,
+        levels: &dyn Levels,
+        buffers: &mut CubicalBuffers,
+    ) -> Result<LocatedDiagram, CubicalError> {
+        let (bars, stride) = self.sweep(levels, buffers.vectors, &mut buffers.located)?;
+        let [(h0, h0_places), (h1, h1_places)] = bars.map(|bars| bars.finish(self.direction));
+        let diagram = Diagram::new(self.direction, self.select([h0, h1]))?;
+        Ok(LocatedDiagram { diagram, places: self.select([h0_places, h1_places]), stride })
     }
 
     /// The bars of H0 and H1, and the stride of the rows in which their places are counted.
@@ -251,13 +245,13 @@ impl Cubical {
         &self,
         levels: &dyn Levels,
         vectors: VectorLevel,
-        scratch: &mut image::Scratch<P>,
+        scratch: &mut Scratch<P>,
     ) -> Result<([Bars<P>; 2], usize), CubicalError> {
         let (rows, cols) = levels.dim();
         if rows == 1 || cols == 1 {
-            return Ok(([line::bars(levels, self.direction, vectors)?, Bars::default()], cols));
+            return Ok(([line::bars(levels, vectors, &mut scratch.line)?, Bars::default()], cols));
         }
-        image::bars(levels, self.direction, self.construction, vectors, scratch)
+        image::bars(levels, self.construction, vectors, &mut scratch.image)
     }
 
     /// The lists of the dimensions that were asked for.
@@ -275,7 +269,7 @@ impl<A: Scalar, D: Dimension> Filtration<ArrayRef<A, D>> for Cubical {
     type Error = CubicalError;
 
     fn persistence(&self, image: &ArrayRef<A, D>) -> Result<Diagram, CubicalError> {
-        self.persistence_with(image, &mut CubicalBuffers::default())
+        CubicalBuffers::lend(image.len(), |buffers| self.persistence_with(image, buffers))
     }
 }
 
@@ -284,14 +278,5 @@ impl<A: Scalar, S: Data<Elem = A>, D: Dimension> Filtration<ArrayBase<S, D>> for
 
     fn persistence(&self, image: &ArrayBase<S, D>) -> Result<Diagram, CubicalError> {
         Cubical::persistence(self, image)
-    }
-
-    fn persistence_of_each(&self, images: &[ArrayBase<S, D>]) -> Vec<Result<Diagram, CubicalError>>
-    where
-        ArrayBase<S, D>: Sync,
-    {
-        batch::map_with(images, CubicalBuffers::default, |buffers, image| {
-            self.persistence_with(image, buffers)
-        })
     }
 }

@@ -1,6 +1,7 @@
 //! Fast, exact cubical and Vietoris-Rips persistent homology.
 
 pub mod cubical;
+mod memory;
 pub mod rips;
 pub mod smoothing;
 mod vector;

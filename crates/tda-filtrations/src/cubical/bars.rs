@@ -2,7 +2,9 @@
 
 use std::fmt::Debug;
 
-use tda_core::Interval;
+use tda_core::{Direction, Interval};
+
+use crate::memory;
 
 /// What an engine remembers of where a pixel is: its index, or nothing at no cost.
 pub(super) trait Place: Copy + Debug + Default {
@@ -24,59 +26,61 @@ impl Place for u32 {
 /// A level with its place.
 pub(super) type Event<P> = (f64, P);
 
-/// The bars of one dimension, in the image's own values.
+/// The bars of one dimension, in levels.
 #[derive(Debug, Default)]
 pub(super) struct Bars<P> {
-    pub(super) intervals: Vec<Interval>,
-    pub(super) places: Vec<[P; 2]>,
+    intervals: Vec<Interval>,
+    places: Vec<[P; 2]>,
 }
 
 impl<P: Place> Bars<P> {
+    #[inline]
     pub(super) fn with_capacity(bars: usize) -> Self {
-        Self { intervals: Vec::with_capacity(bars), places: Vec::with_capacity(bars) }
+        let mut empty = Self::default();
+        memory::reserve(&mut empty.intervals, bars);
+        memory::reserve(&mut empty.places, bars);
+        empty
     }
 
-    /// Adds the bar if it has a length. `sign` turns its levels into values.
+    /// Adds each of these births and deaths that differ, with no branch on that.
     #[inline(always)]
-    pub(super) fn push(&mut self, sign: f64, birth: Event<P>, death: Event<P>) {
+    pub(super) fn extend(&mut self, candidates: impl ExactSizeIterator<Item = [Event<P>; 2]>) {
+        let mut count = self.intervals.len();
+        self.intervals.resize(count + candidates.len(), Interval::default());
+        self.places.resize(self.intervals.len(), Default::default());
+        let intervals = &mut self.intervals[..];
+        let places = &mut self.places[..intervals.len()];
+        for [birth, death] in candidates {
+            intervals[count] = Interval::new(birth.0, death.0);
+            places[count] = [birth.1, death.1];
+            count += usize::from(birth.0 < death.0);
+        }
+        self.intervals.truncate(count);
+        self.places.truncate(count);
+    }
+
+    /// Adds one bar, if it has a length.
+    #[inline(always)]
+    pub(super) fn push(&mut self, [birth, death]: [Event<P>; 2]) {
         if birth.0 < death.0 {
-            self.intervals.push(Interval::new(sign * birth.0 + 0.0, sign * death.0 + 0.0));
+            self.intervals.push(Interval::new(birth.0, death.0));
             self.places.push([birth.1, death.1]);
         }
     }
 
-    /// Lets `find` add up to `most` bars. `sign` turns their levels into values.
-    #[inline(always)]
-    pub(super) fn add(&mut self, most: usize, sign: f64, find: impl FnOnce(&mut BarWriter<P>)) {
-        let len = self.intervals.len();
-        self.intervals.resize(len + most, Interval::default());
-        self.places.resize(len + most, Default::default());
-        let (intervals, places) = (&mut self.intervals[len..], &mut self.places[len..]);
-        let mut writer = BarWriter { intervals, places, count: 0, sign };
-        find(&mut writer);
-        let count = writer.count;
-        self.intervals.truncate(len + count);
-        self.places.truncate(len + count);
-    }
-}
-
-/// Writes every candidate and counts only the true bars, so that no branch depends on the data.
-pub(super) struct BarWriter<'a, P> {
-    intervals: &'a mut [Interval],
-    places: &'a mut [[P; 2]],
-    count: usize,
-    sign: f64,
-}
-
-impl<P: Place> BarWriter<'_, P> {
-    /// Adds the bar if `is_bar` holds and it has a length.
-    #[inline(always)]
-    pub(super) fn push_if(&mut self, is_bar: bool, birth: Event<P>, death: Event<P>) {
-        let value = |level: f64| self.sign * level + 0.0;
-        self.intervals[self.count] = Interval::new(value(birth.0), value(death.0));
-        if size_of::<P>() > 0 {
-            self.places[self.count] = [birth.1, death.1];
+    /// The bars in the image's own values, and their places.
+    #[inline]
+    pub(super) fn finish(mut self, direction: Direction) -> (Vec<Interval>, Vec<[P; 2]>) {
+        if direction == Direction::Falling {
+            // Subtraction from zero, unlike negation, never gives −0.
+            let flip = |bar: &mut Interval| *bar = Interval::new(0.0 - bar.birth, 0.0 - bar.death);
+            self.intervals.iter_mut().for_each(flip);
         }
-        self.count += usize::from(is_bar & (birth.0 < death.0));
+        // Diagrams are kept by the thousand, so they should not hold on to unused room.
+        if self.intervals.capacity() > 2 * self.intervals.len() + 16 {
+            self.intervals.shrink_to_fit();
+            self.places.shrink_to_fit();
+        }
+        (self.intervals, self.places)
     }
 }

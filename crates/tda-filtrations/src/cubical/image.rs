@@ -16,17 +16,18 @@
 //! column, like the rows before and after the image, is the outside.
 
 mod contraction;
+mod graph;
+mod lists;
 mod neighbourhood;
 mod survey;
 mod walks;
-
-use tda_core::Direction;
 
 use super::bars::{Bars, Place};
 use super::field::Levels;
 use super::{Construction, CubicalError};
 use crate::VectorLevel;
-use contraction::Graph;
+use contraction::Contraction;
+use graph::Graph;
 use neighbourhood::Rules;
 use survey::Survey;
 
@@ -39,19 +40,21 @@ const UP: usize = 1;
 pub(super) struct Scratch<P> {
     survey: Survey,
     graph: Graph<P>,
+    contraction: Contraction,
 }
 
 /// The bars of H0 and H1, and the stride of their places.
 pub(super) fn bars<P: Place>(
     image: &dyn Levels,
-    direction: Direction,
     construction: Construction,
     vectors: VectorLevel,
-    Scratch { survey, graph }: &mut Scratch<P>,
+    Scratch { survey, graph, contraction }: &mut Scratch<P>,
 ) -> Result<([Bars<P>; 2], usize), CubicalError> {
     let rules = Rules::of(construction);
-    graph.clear();
     survey.scan(image, rules, vectors, graph)?;
-    walks::connect(survey, rules, vectors, graph);
-    Ok((graph.pair(direction.sign(), vectors), survey.stride))
+    walks::walk::<DOWN>(survey, rules, vectors, graph.ends[DOWN].as_flattened_mut());
+    walks::walk::<UP>(survey, rules, vectors, graph.ends[UP].as_flattened_mut());
+    let stride = survey.stride;
+    survey.release();
+    Ok((contraction.pair(graph, vectors), stride))
 }

@@ -1,91 +1,141 @@
 //! H0 of a line, in one pass and with no sort.
 //!
-//! With a wall of infinite height at each end, the turning points of a line alternate: peak, dip,
-//! peak, …, peak. A neighbouring dip and peak make a bar once they lie within the range of the
-//! turning points on either side of them, and taking them out leaves a line of the same kind.
+//! With a wall of infinite height at each end, the turning points of a line alternate: dip, peak,
+//! dip, and so on. A turning point is *passed* if the next of its kind goes further. A neighbouring
+//! dip and peak make a bar when the first of them is passed and the turning point before it is
+//! not, for then they lie within the range of their neighbours. Taking them out leaves a line of
+//! the same kind.
 //!
-//! Invariant: on the stack of open turning points, from the left wall on, the peaks fall and the
-//! dips rise. So only the top two can make a bar, and the next turning point decides whether they do.
+//! The line is read in chunks. Most of a chunk's bars go in a few rounds that have no branches, and
+//! the turning points that remain go on a stack. Invariant: nothing on the stack is passed, so
+//! only its top two can make a bar, and the next turning point decides whether they do.
 
-use tda_core::Direction;
+use std::hint::select_unpredictable as select;
 
 use super::CubicalError;
 use super::bars::{Bars, Event, Place};
 use super::field::{Block, Levels};
 use crate::VectorLevel;
 
-/// Samples that are read at a time.
-const CHUNK: usize = 256;
+const CHUNK: usize = 1024;
+/// So few turning points are quicker on the stack.
+const FEW_TURNS: usize = 8;
+
+#[derive(Debug, Default)]
+pub(super) struct Scratch<P> {
+    samples: Vec<f64>,
+    turns: Vec<Event<P>>,
+    pairs: Vec<[Event<P>; 2]>,
+    stack: Vec<Event<P>>,
+}
 
 pub(super) fn bars<P: Place>(
     line: &dyn Levels,
-    direction: Direction,
     vectors: VectorLevel,
+    Scratch { samples, turns, pairs, stack }: &mut Scratch<P>,
 ) -> Result<Bars<P>, CubicalError> {
     let (rows, cols) = line.dim();
     let len = rows * cols;
-    let mut bars = Bars::with_capacity(len / 2 + 2);
-    let mut open = Zigzag::new();
-    // A sample is judged when the next one is known, so a chunk starts with the sample before it.
-    let mut samples = [f64::INFINITY; CHUNK + 2];
-    let mut turns = [(0.0, P::default()); CHUNK + 2];
-    let mut was_rising = false;
+    let wall = (f64::INFINITY, P::default());
+    samples.resize(len.min(CHUNK) + 2, 0.0);
+    turns.resize(samples.len(), wall);
+    pairs.resize(samples.len() / 2, [wall; 2]);
+    stack.clear();
+    let mut bars = Bars::with_capacity(len / 2 + 1);
+    let mut is_rising = false;
     for start in (0..len).step_by(CHUNK) {
         let end = len.min(start + CHUNK);
         let (block, stride) = match rows {
             1 => (Block { rows: 0..1, cols: start..end }, CHUNK),
             _ => (Block { rows: start..end, cols: 0..1 }, 1),
         };
+        // A sample is judged once the next is known, so a chunk begins with the one before it.
         line.read(vectors, block, &mut samples[1..], stride)?;
-        samples[end - start + 1] = f64::INFINITY;
-        let chunk = &samples[..end - start + 1 + usize::from(end == len)];
-
-        let mut count = 0;
-        for (offset, pair) in chunk.windows(2).enumerate().skip(usize::from(start == 0)) {
-            let is_rising = pair[0] <= pair[1];
-            turns[count] = (pair[0], P::at((start + offset - 1) as u32));
-            count += usize::from(is_rising != was_rising);
-            was_rising = is_rising;
-        }
-        turns[count] = (f64::INFINITY, P::default());
-        open.extend(&turns[..count + usize::from(end == len)], direction.sign(), &mut bars);
+        samples[end - start + 1] = wall.0;
+        let (is_first, is_last) = (usize::from(start == 0), usize::from(end == len));
+        let chunk = &samples[is_first..=end - start + is_last];
+        let mut count = find_turns(chunk, (start + is_first - 1) as u32, &mut is_rising, turns);
         samples[0] = samples[end - start];
+        turns[count] = wall;
+        count += is_last;
+
+        let mut before = usize::MAX;
+        while count > FEW_TURNS && count < before - before / 4 {
+            before = count;
+            count = pair_neighbours(&mut turns[..count], stack.len() % 2 == 0, pairs, &mut bars);
+        }
+        turns[..count].iter().for_each(|&turn| push_turn(turn, stack, &mut bars));
     }
-    // The two walls are left, with the deepest dip between them.
-    bars.push(direction.sign(), open.stack[2], open.stack[3]);
+    // What is left is the deepest dip and the right wall.
+    bars.push([stack[0], stack[1]]);
     Ok(bars)
 }
 
-/// The open turning points. The first two are the left wall and, before it, a bottomless dip.
-struct Zigzag<P> {
-    stack: Vec<Event<P>>,
+/// Lists the turning points among all but the last of `samples`, and counts them.
+#[inline(always)]
+fn find_turns<P: Place>(
+    samples: &[f64],
+    first_place: u32,
+    is_rising: &mut bool,
+    turns: &mut [Event<P>],
+) -> usize {
+    let mut count = 0;
+    for (pair, place) in samples.windows(2).zip(first_place..) {
+        let was_rising = std::mem::replace(is_rising, pair[0] <= pair[1]);
+        turns[count] = (pair[0], P::at(place));
+        count += usize::from(*is_rising != was_rising);
+    }
+    count
 }
 
-impl<P: Place> Zigzag<P> {
-    fn new() -> Self {
-        // Nothing compares with NaN, so these two never take part in a bar.
-        let mut stack = Vec::with_capacity(32);
-        stack.extend([(f64::NAN, P::default()); 2]);
-        Self { stack }
-    }
+/// Of two equal levels the later is the higher, as everywhere in the filtration.
+#[inline(always)]
+fn is_passed(is_dip: bool, level: f64, next_of_its_kind: f64) -> bool {
+    (level <= next_of_its_kind) != is_dip
+}
 
-    #[inline(always)]
-    fn extend(&mut self, turns: &[Event<P>], sign: f64, bars: &mut Bars<P>) {
-        let stack = &mut self.stack;
-        for &turn in turns {
-            let is_peak = stack.len() % 2 == 1;
-            while let [.., same, opposite] = stack[..] {
-                let (passes, dip, peak) = match is_peak {
-                    true => (turn.0 >= same.0, opposite, same),
-                    false => (turn.0 < same.0, same, opposite),
-                };
-                if !passes {
-                    break;
-                }
-                bars.push(sign, dip, peak);
-                stack.truncate(stack.len() - 2);
-            }
-            stack.push(turn);
-        }
+/// Takes every bar that is ready out of `turns`, and counts the turning points that stay.
+#[inline(always)]
+fn pair_neighbours<P: Place>(
+    turns: &mut [Event<P>],
+    mut is_dip: bool,
+    pairs: &mut [[Event<P>; 2]],
+    bars: &mut Bars<P>,
+) -> usize {
+    let (mut kept, mut paired) = (0, 0);
+    let (mut was_passed, mut is_second) = (true, false);
+    for index in 0..turns.len() - 2 {
+        let pair = [turns[index], turns[index + 1]];
+        let passed = is_passed(is_dip, pair[0].0, turns[index + 2].0);
+        let is_first = passed & !was_passed;
+        pairs[paired] = pair;
+        paired += usize::from(is_first);
+        turns[kept] = pair[0];
+        kept += usize::from(!(is_first | is_second));
+        (was_passed, is_second, is_dip) = (passed, is_first, !is_dip);
     }
+    bars.extend(pairs[..paired].iter().map(|&pair| dip_and_peak(pair)));
+    turns[kept] = turns[turns.len() - 2];
+    kept += usize::from(!is_second);
+    turns[kept] = turns[turns.len() - 1];
+    kept + 1
+}
+
+#[inline(always)]
+fn dip_and_peak<P: Place>(pair: [Event<P>; 2]) -> [Event<P>; 2] {
+    let [(a, a_place), (b, b_place)] = pair;
+    let (dip, peak) = select(a < b, (a_place, b_place), (b_place, a_place));
+    [(if a < b { a } else { b }, dip), (if a > b { a } else { b }, peak)]
+}
+
+#[inline(always)]
+fn push_turn<P: Place>(turn: Event<P>, stack: &mut Vec<Event<P>>, bars: &mut Bars<P>) {
+    let is_dip = stack.len() % 2 == 0;
+    while let [.., first, second] = stack[..]
+        && is_passed(is_dip, first.0, turn.0)
+    {
+        bars.push(dip_and_peak([first, second]));
+        stack.truncate(stack.len() - 2);
+    }
+    stack.push(turn);
 }

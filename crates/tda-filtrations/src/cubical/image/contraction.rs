@@ -6,304 +6,247 @@
 //! it is then dropped from both. On usual images a round removes well over half of the graph, in
 //! passes that go through memory in order. When a round gains little, what is left is sorted and
 //! run through union-find.
-//!
-//! Invariants: nodes and edges stay in order of place, which breaks ties as the pixels' total
-//! order does; each side is connected; and there are as many edges as nodes, less two.
 
 use std::hint::select_unpredictable as select;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use tda_core::ElderForest;
 
+use super::graph::{Events, Graph};
+use super::lists::{IndexList, RUN};
 use super::{DOWN, UP};
-use crate::VectorLevel;
-use crate::cubical::bars::{BarWriter, Bars, Place};
+use crate::cubical::bars::{Bars, Event, Place};
+use crate::{VectorLevel, memory};
 
 /// So few edges are quicker to sort.
 const FEW_EDGES: usize = 12;
-/// Marks an entry of `heirs` that is already a node of the next round.
+/// Marks an heir that is already numbered for the next round.
 const SETTLED: u32 = 1 << 31;
-/// Nodes that are tried between two extensions of the bars.
-const BATCH: usize = 512;
+/// The level of an edge that has ended a bar.
+const SPENT: f64 = f64::NAN;
 
-/// A level as an integer of the same order, which is quicker to choose between.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Key(i64);
-
-impl Key {
-    const OUTSIDE: Self = Self(i64::MAX);
-
-    #[inline(always)]
-    pub(super) fn of(level: f64) -> Self {
-        Self(Self::mirror_negatives(level.to_bits() as i64))
-    }
-
-    #[inline(always)]
-    fn level(self) -> f64 {
-        f64::from_bits(Self::mirror_negatives(self.0) as u64)
-    }
-
-    #[inline(always)]
-    fn mirror_negatives(bits: i64) -> i64 {
-        bits ^ (bits >> 63 & i64::MAX)
-    }
-
-    /// A key that the sweep of `side` meets after every pixel's.
-    const fn last(side: usize) -> Self {
-        Self(if side == DOWN { i64::MAX } else { i64::MIN })
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Edge<P> {
-    pub(super) key: Key,
-    /// Two minima, and two maxima.
-    pub(super) ends: [[u32; 2]; 2],
-    pub(super) place: P,
-}
-
-/// The first edge at a node that the sweep meets, loops aside.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, packed(4))]
-struct FirstEdge {
-    key: Key,
-    edge: u32,
-}
-
-/// The minima, or the maxima with the outside as node 0.
 #[derive(Debug, Default)]
-struct Side<const SIDE: usize, P> {
-    keys: Vec<Key>,
-    places: Vec<P>,
-    first_edges: Vec<FirstEdge>,
-    /// The node that takes each one's place in the next round.
+pub(super) struct Contraction {
+    /// For each node of the side in hand, its first edge, and later the node that takes its place.
     heirs: Vec<u32>,
+    /// The keys of the first edges, while they are sought.
+    first_keys: Vec<i64>,
+    survivors: Vec<u32>,
+    unsettled: Vec<u32>,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Graph<P> {
-    minima: Side<DOWN, P>,
-    maxima: Side<UP, P>,
-    edges: Vec<Edge<P>>,
-    is_spent: Vec<bool>,
-    /// A list of nodes or of edges that is being worked through.
-    queue: Vec<u32>,
+/// Working space for a [`RUN`] of nodes.
+struct Run<P> {
+    dead: IndexList,
+    alive: IndexList,
+    first_edges: [u32; RUN],
+    /// The level at the far end of each node's first edge.
+    rivals: [f64; RUN],
+    saddles: [Event<P>; RUN],
 }
 
-impl<P: Place> Graph<P> {
-    pub(super) fn clear(&mut self) {
-        self.minima.truncate(0);
-        self.maxima.truncate(0);
-        self.edges.clear();
-        self.add_nodes(UP, [Key::OUTSIDE].into_iter(), [P::default()].into_iter());
-    }
-
+impl<P: Place> Run<P> {
     #[inline(always)]
-    pub(super) fn node_count(&self, side: usize) -> usize {
-        if side == DOWN { self.minima.keys.len() } else { self.maxima.keys.len() }
+    fn new() -> Self {
+        let (dead, alive, saddles) = (IndexList::new(), IndexList::new(), [Event::default(); RUN]);
+        Self { dead, alive, first_edges: [0; RUN], rivals: [0.0; RUN], saddles }
     }
+}
 
-    #[inline(always)]
-    pub(super) fn add_nodes(
+impl Contraction {
+    /// The bars of H0 and H1.
+    pub(super) fn pair<P: Place>(
         &mut self,
-        side: usize,
-        new_keys: impl Iterator<Item = Key>,
-        new_places: impl Iterator<Item = P>,
-    ) {
-        let (keys, places) = match side {
-            DOWN => (&mut self.minima.keys, &mut self.minima.places),
-            _ => (&mut self.maxima.keys, &mut self.maxima.places),
-        };
-        keys.extend(new_keys);
-        places.extend(new_places);
-    }
-
-    /// To be called after the last node and before the first edge.
-    pub(super) fn reserve_edges(&mut self) {
-        self.edges.reserve_exact(self.node_count(DOWN) + self.node_count(UP) - 2);
-        self.minima.forget_edges();
-        self.maxima.forget_edges();
-    }
-
-    #[inline(always)]
-    pub(super) fn add_edges(&mut self, edges: impl Iterator<Item = Edge<P>>) {
-        let first = self.edges.len();
-        self.edges.extend(edges);
-        let first_edges = [&mut self.minima.first_edges[..], &mut self.maxima.first_edges[..]];
-        let [down, up] = first_edges;
-        for (edge, index) in self.edges[first..].iter().zip(first as u32..) {
-            offer::<DOWN, P>(down, edge, index);
-            offer::<UP, P>(up, edge, index);
-        }
-    }
-
-    /// The bars of H0 and H1. `sign` turns levels into values.
-    pub(super) fn pair(&mut self, sign: f64, vectors: VectorLevel) -> [Bars<P>; 2] {
-        let [mut h0, mut h1] = [DOWN, UP].map(|side| Bars::with_capacity(self.node_count(side)));
-        let mut before = usize::MAX;
-        while self.edges.len() > FEW_EDGES && self.edges.len() <= before - before / 6 {
-            before = self.edges.len();
-            dispatch!(vectors.0, _ => self.contract(sign, &mut h0, &mut h1));
-        }
-        self.edges.sort_unstable_by_key(|edge| edge.key);
-        let oldest = self.minima.sweep(self.edges.iter(), sign, &mut h0);
-        self.maxima.sweep(self.edges.iter().rev(), sign, &mut h1);
-        h0.add(1, sign, |bars| {
-            let birth = (self.minima.keys[oldest].level(), self.minima.places[oldest]);
-            bars.push_if(true, birth, (f64::INFINITY, P::default()));
+        graph: &mut Graph<P>,
+        vectors: VectorLevel,
+    ) -> [Bars<P>; 2] {
+        let [mut h0, mut h1] = graph.nodes.each_ref().map(|nodes| Bars::with_capacity(nodes.len()));
+        dispatch!(vectors.0, simd => {
+            let mut run = Run::new();
+            let mut before = usize::MAX;
+            while graph.edges.len() > FEW_EDGES && graph.edges.len() <= before - before / 6 {
+                before = graph.edges.len();
+                self.contract::<UP, _, _>(simd, graph, &mut run, &mut h1);
+                self.contract::<DOWN, _, _>(simd, graph, &mut run, &mut h0);
+            }
         });
+
+        let order = &mut self.unsettled;
+        order.clear();
+        order.extend(0..graph.edges.len() as u32);
+        let levels = &graph.edges.levels;
+        order.sort_unstable_by(|&a, &b| levels[a as usize].total_cmp(&levels[b as usize]));
+        let oldest = sweep::<DOWN, _>(graph, order.iter().copied(), &mut h0);
+        sweep::<UP, _>(graph, order.iter().copied().rev(), &mut h1);
+        h0.push([graph.nodes[DOWN].get(oldest), (f64::INFINITY, P::default())]);
         [h0, h1]
     }
 
     #[inline(always)]
-    fn contract(&mut self, sign: f64, h0: &mut Bars<P>, h1: &mut Bars<P>) {
-        let Self { minima, maxima, edges, is_spent, queue } = self;
-        is_spent.clear();
-        is_spent.resize(edges.len(), false);
-        queue.resize(edges.len() + 1, 0);
-        minima.retire(edges, is_spent, queue, sign, h0);
-        maxima.retire(edges, is_spent, queue, sign, h1);
-
-        let mut left = 0;
-        for (&is_spent, index) in is_spent.iter().zip(0..) {
-            queue[left] = index;
-            left += usize::from(!is_spent);
-        }
-        let (down, up) = (&mut minima.first_edges[..], &mut maxima.first_edges[..]);
-        let (heirs, survivors) = ([&minima.heirs[..], &maxima.heirs[..]], &mut edges[..]);
-        for (&old, new) in queue[..left].iter().zip(0..) {
-            let mut edge = survivors[old as usize];
-            for side in [DOWN, UP] {
-                let [a, b] = edge.ends[side];
-                edge.ends[side] =
-                    [heirs[side][a as usize] ^ SETTLED, heirs[side][b as usize] ^ SETTLED];
-            }
-            survivors[new as usize] = edge;
-            offer::<DOWN, P>(down, &edge, new);
-            offer::<UP, P>(up, &edge, new);
-        }
-        edges.truncate(left);
-    }
-}
-
-/// Shows `edge` to its two ends on one side. Edges come in order of place, and the sweep of the
-/// maxima runs against that order, so there a tie goes to the newcomer.
-#[inline(always)]
-fn offer<const SIDE: usize, P>(first_edges: &mut [FirstEdge], edge: &Edge<P>, index: u32) {
-    let [a, b] = edge.ends[SIDE];
-    let key = select(a == b, Key::last(SIDE), edge.key);
-    for node in [a, b] {
-        let first = &mut first_edges[node as usize];
-        let FirstEdge { key: old_key, edge: old_index } = *first;
-        let wins = if SIDE == DOWN { key < old_key } else { key >= old_key };
-        *first =
-            FirstEdge { key: select(wins, key, old_key), edge: select(wins, index, old_index) };
-    }
-}
-
-impl<const SIDE: usize, P: Place> Side<SIDE, P> {
-    fn truncate(&mut self, nodes: usize) {
-        self.keys.truncate(nodes);
-        self.places.truncate(nodes);
-    }
-
-    #[inline(always)]
-    fn forget_edges(&mut self) {
-        self.first_edges.clear();
-        self.first_edges.resize(self.keys.len(), FirstEdge { key: Key::last(SIDE), edge: 0 });
-    }
-
-    #[inline(always)]
-    fn is_older(keys: &[Key], a: u32, b: u32) -> bool {
-        let rank = |node: u32| i128::from(keys[node as usize].0) << 64 | i128::from(node);
-        if SIDE == DOWN { rank(a) < rank(b) } else { rank(a) > rank(b) }
-    }
-
-    #[inline(always)]
-    fn push_if(bars: &mut BarWriter<P>, dies: bool, node: (Key, P), edge: &Edge<P>) {
-        let (extremum, saddle) = ((node.0.level(), node.1), (edge.key.level(), edge.place));
-        match SIDE {
-            DOWN => bars.push_if(dies, extremum, saddle),
-            _ => bars.push_if(dies, saddle, extremum),
-        }
-    }
-
-    /// Ends each node whose first edge leads to an older one, and renumbers the others.
-    #[inline(always)]
-    fn retire(
+    fn contract<const SIDE: usize, S: Simd, P: Place>(
         &mut self,
-        edges: &[Edge<P>],
-        is_spent: &mut [bool],
-        unsettled: &mut [u32],
-        sign: f64,
+        simd: S,
+        graph: &mut Graph<P>,
+        run: &mut Run<P>,
         bars: &mut Bars<P>,
     ) {
-        let nodes = self.keys.len();
-        self.heirs.resize(nodes, 0);
-        let (keys, places) = (&mut self.keys[..], &mut self.places[..nodes]);
-        let (first_edges, heirs) = (&self.first_edges[..nodes], &mut self.heirs[..nodes]);
-        let is_spent = &mut is_spent[..edges.len()];
-        let mut retired = 0;
-        for start in (0..nodes).step_by(BATCH) {
-            let end = nodes.min(start + BATCH);
-            bars.add(
-                end - start,
-                sign,
-                #[inline(always)]
-                |bars| {
-                    for node in start..end {
-                        let index = first_edges[node].edge as usize;
-                        let edge = &edges[index];
-                        let other = edge.ends[SIDE][0] ^ edge.ends[SIDE][1] ^ node as u32;
-                        let dies = Self::is_older(keys, other, node as u32);
-                        Self::push_if(bars, dies, (keys[node], places[node]), edge);
-                        is_spent[index] |= dies;
-                        heirs[node] = select(dies, other, SETTLED | (node - retired) as u32);
-                        unsettled[retired] = node as u32;
-                        retired += usize::from(dies);
-                    }
-                },
-            );
+        if graph.nodes[SIDE].len() > 1 {
+            self.find_first_edges::<SIDE, _>(graph);
+            self.retire_nodes::<SIDE, _, _>(simd, graph, run, bars);
+            self.drop_spent_edges::<SIDE, _, _>(simd, graph, &mut run.alive);
         }
-        let mut kept = 0;
-        for node in 0..nodes {
-            (keys[kept], places[kept]) = (keys[node], places[node]);
-            kept += usize::from(heirs[node] >= SETTLED);
+    }
+
+    /// Finds the first edge at each node that the sweep of a side meets, loops aside.
+    #[inline(always)]
+    fn find_first_edges<const SIDE: usize, P: Place>(&mut self, graph: &Graph<P>) {
+        let nodes = graph.nodes[SIDE].len();
+        let first_edges = memory::refill(&mut self.heirs, nodes, 0);
+        let first_keys = memory::refill(&mut self.first_keys, nodes, i64::MAX);
+        let edges = graph.edges.levels.iter().zip(&graph.ends[SIDE]);
+        for ((&level, &[a, b]), edge) in edges.zip(0..) {
+            let key = select(a == b, i64::MAX, sweep_key::<SIDE>(level));
+            for node in [a as usize, b as usize] {
+                // The sweep of the maxima runs against the order of places, so there a tie goes
+                // to the newcomer.
+                let (rival_key, rival) = (first_keys[node], first_edges[node]);
+                let wins = if SIDE == DOWN { key < rival_key } else { key <= rival_key };
+                first_keys[node] = select(wins, key, rival_key);
+                first_edges[node] = select(wins, edge, rival);
+            }
         }
+    }
+
+    /// Ends each node whose first edge leads to an older one, and numbers the others anew.
+    ///
+    /// The loops are short so that many of their scattered loads are under way at once.
+    #[inline(always)]
+    fn retire_nodes<const SIDE: usize, S: Simd, P: Place>(
+        &mut self,
+        simd: S,
+        Graph { nodes, edges, ends }: &mut Graph<P>,
+        Run { dead, alive, first_edges, rivals, saddles }: &mut Run<P>,
+        bars: &mut Bars<P>,
+    ) {
+        let (nodes, ends, heirs) = (&mut nodes[SIDE], &ends[SIDE][..], &mut self.heirs[..]);
+        self.unsettled.clear();
+        self.survivors.clear();
+        memory::reserve(&mut self.unsettled, heirs.len());
+        for (heirs, start) in heirs.chunks_mut(RUN).zip((0u32..).step_by(RUN)) {
+            let levels = &nodes.levels[..];
+            first_edges[..heirs.len()].copy_from_slice(heirs);
+            for (heir, node) in heirs.iter_mut().zip(start..) {
+                let [a, b] = ends[*heir as usize];
+                *heir = a ^ b ^ node;
+            }
+            for (rival, &heir) in rivals.iter_mut().zip(&*heirs) {
+                *rival = levels[heir as usize];
+            }
+            let mut dies = [false; RUN];
+            let contests = heirs.iter().zip(&*rivals).zip(&levels[start as usize..]);
+            for (i, (dies, ((&heir, &rival), &level))) in dies.iter_mut().zip(contests).enumerate()
+            {
+                *dies = is_older::<SIDE>((rival, heir), (level, start + i as u32));
+            }
+            dead.push_chosen(simd, &dies[..heirs.len()], start, |dies| dies);
+            alive.push_chosen(simd, &dies[..heirs.len()], start, |dies| !dies);
+
+            let dead = dead.take();
+            for (saddle, &node) in saddles.iter_mut().zip(dead) {
+                *saddle = edges.take(first_edges[node as usize % RUN], SPENT);
+            }
+            let ended = dead.iter().zip(&*saddles);
+            bars.extend(ended.map(|(&node, &saddle)| bar::<SIDE, _>(nodes.get(node), saddle)));
+            self.unsettled.extend_from_slice(dead);
+
+            let alive = alive.take();
+            for (&node, number) in alive.iter().zip(self.survivors.len() as u32..) {
+                heirs[node as usize % RUN] = SETTLED | number;
+            }
+            self.survivors.extend_from_slice(alive);
+        }
+        let kept = nodes.move_to(0, &self.survivors);
+        nodes.shrink(kept);
+
         // Each pass at least halves the way from a node to its living heir.
-        while retired > 0 {
-            for turn in 0..std::mem::take(&mut retired) {
+        let (unsettled, mut left) = (&mut self.unsettled[..], heirs.len() - kept);
+        while left > 0 {
+            for turn in 0..std::mem::take(&mut left) {
                 let node = unsettled[turn];
                 let heir = heirs[heirs[node as usize] as usize];
                 heirs[node as usize] = heir;
-                unsettled[retired] = node;
-                retired += usize::from(heir < SETTLED);
+                unsettled[left] = node;
+                left += usize::from(heir < SETTLED);
             }
         }
-        self.truncate(kept);
-        self.forget_edges();
     }
 
-    /// Union-find over `edges`, in the order of this side's sweep. Returns the oldest node.
-    fn sweep<'a>(
+    #[inline(always)]
+    fn drop_spent_edges<const SIDE: usize, S: Simd, P: Place>(
         &self,
-        edges: impl Iterator<Item = &'a Edge<P>>,
-        sign: f64,
-        bars: &mut Bars<P>,
-    ) -> usize
-    where
-        P: 'a,
-    {
-        let mut forest = ElderForest::new(self.keys.len() as u32);
-        bars.add(self.keys.len() - 1, sign, |bars| {
-            for edge in edges {
-                let [a, b] = edge.ends[SIDE];
-                if let Some(merge) = forest.join(a, b, |a, b| Self::is_older(&self.keys, a, b)) {
-                    let node = merge.younger as usize;
-                    Self::push_if(bars, true, (self.keys[node], self.places[node]), edge);
-                }
+        simd: S,
+        graph: &mut Graph<P>,
+        list: &mut IndexList,
+    ) {
+        let (count, mut kept) = (graph.edges.len(), 0);
+        for start in (0..count).step_by(RUN) {
+            let levels = &graph.edges.levels[start..count.min(start + RUN)];
+            list.push_chosen(simd, levels, start as u32, |level| !level.is_nan());
+            let survivors = list.take();
+            let [ends, other_ends] =
+                graph.ends.get_disjoint_mut([SIDE, 1 - SIDE]).expect("two sides");
+            let (other_ends, ends, heirs) =
+                (&mut other_ends[..count], &mut ends[..count], &self.heirs[..]);
+            for (&old, new) in survivors.iter().zip(kept..) {
+                let [a, b] = ends[old as usize];
+                ends[new] = [heirs[a as usize] ^ SETTLED, heirs[b as usize] ^ SETTLED];
+                other_ends[new] = other_ends[old as usize];
             }
-        });
-        forest.root(0) as usize
+            kept += graph.edges.move_to(kept, survivors);
+        }
+        graph.resize_edges(kept);
+        graph.edges.shrink(kept);
+        graph.ends.iter_mut().for_each(memory::release_spare);
     }
+}
+
+/// An integer that rises along the sweep of a side. Integers are quicker to choose between.
+#[inline(always)]
+fn sweep_key<const SIDE: usize>(level: f64) -> i64 {
+    let bits = level.to_bits() as i64;
+    let rising = bits ^ (bits >> 63 & i64::MAX);
+    if SIDE == DOWN { rising } else { !rising }
+}
+
+/// Whether the sweep of a side meets node `a` before node `b`.
+#[inline(always)]
+fn is_older<const SIDE: usize>((a_level, a): (f64, u32), (b_level, b): (f64, u32)) -> bool {
+    match SIDE {
+        DOWN => (a_level < b_level) | ((a_level == b_level) & (a < b)),
+        // The outside, node 0, comes after every place.
+        _ => (a_level > b_level) | ((a_level == b_level) & (a.wrapping_sub(1) > b.wrapping_sub(1))),
+    }
+}
+
+#[inline(always)]
+fn bar<const SIDE: usize, P>(extremum: Event<P>, saddle: Event<P>) -> [Event<P>; 2] {
+    if SIDE == DOWN { [extremum, saddle] } else { [saddle, extremum] }
+}
+
+/// Union-find over the edges, in the order of a side's sweep. Returns the oldest node.
+fn sweep<const SIDE: usize, P: Place>(
+    graph: &Graph<P>,
+    order: impl Iterator<Item = u32>,
+    bars: &mut Bars<P>,
+) -> u32 {
+    let nodes: &Events<P> = &graph.nodes[SIDE];
+    let mut forest = ElderForest::new(nodes.len() as u32);
+    let ranked = |node: u32| (nodes.levels[node as usize], node);
+    for edge in order {
+        let [a, b] = graph.ends[SIDE][edge as usize];
+        if let Some(merge) = forest.join(a, b, |a, b| is_older::<SIDE>(ranked(a), ranked(b))) {
+            bars.push(bar::<SIDE, _>(nodes.get(merge.younger), graph.edges.get(edge)));
+        }
+    }
+    forest.root(0)
 }

@@ -13,8 +13,8 @@ use super::{DOWN, UP};
 use crate::cubical::Construction;
 
 /// The row and column steps to each neighbour, and last to the pixel itself.
-pub(super) const ROW_STEPS: [i8; 9] = [-1, -1, 0, 1, 1, 1, 0, -1, 0];
-pub(super) const COL_STEPS: [i8; 9] = [0, 1, 1, 1, 0, -1, -1, -1, 0];
+const ROW_STEPS: [i8; 9] = [-1, -1, 0, 1, 1, 1, 0, -1, 0];
+const COL_STEPS: [i8; 9] = [0, 1, 1, 1, 0, -1, -1, -1, 0];
 const STAY: usize = 8;
 
 /// The neighbours that precede a pixel in row-major order, and so win a tie with it. As a code,
@@ -22,7 +22,7 @@ const STAY: usize = 8;
 pub(super) const PRECEDING: u8 = 0b1100_0011;
 /// A code from which no step leads up.
 pub(super) const SUMMIT: u8 = 0xff;
-pub(super) const SIDES: u8 = 0b0101_0101;
+const SIDES: u8 = 0b0101_0101;
 
 /// Steps, in rows and in columns.
 #[derive(Clone, Copy)]
@@ -54,10 +54,10 @@ pub(super) struct Rules {
     pub(super) flip: u8,
     /// The neighbours that count when a minimum is judged, and when a maximum is.
     pub(super) reach: [u8; 2],
-    /// At `256 * side + code`, one step down or up; none at an extremum.
-    pub(super) slope: Steps<512>,
-    pub(super) edge_counts: [u8; 256],
-    /// For each edge of a saddle, two first steps down and then two up.
+    /// For each side and code, one step down or up; none at an extremum.
+    pub(super) slopes: [Steps<256>; 2],
+    edge_counts: [u8; 256],
+    /// At `8 * side + 2 * edge`, the first steps towards the two ends of each edge of a saddle.
     pub(super) edge_ends: [Steps<16>; 256],
 }
 
@@ -71,13 +71,18 @@ impl Rules {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn edge_count(&self, code: u8) -> usize {
+        self.edge_counts[usize::from(code)].into()
+    }
+
     /// The rules under which `chain_side` is 4-connected.
     const fn new(chain_side: usize) -> Self {
         let arc_side = 1 - chain_side;
         let mut rules = Self {
             flip: if chain_side == UP { 0xff } else { 0 },
             reach: [0xff; 2],
-            slope: Steps::NONE,
+            slopes: [Steps::NONE; 2],
             edge_counts: [0; 256],
             edge_ends: [Steps::NONE; 256],
         };
@@ -85,8 +90,8 @@ impl Rules {
         let mut code = 0;
         while code < 256 {
             let chained = code as u8 ^ rules.flip;
-            rules.slope.set(256 * chain_side + code, most_central(chained, SIDES));
-            rules.slope.set(256 * arc_side + code, most_central(!chained, 0xff));
+            rules.slopes[chain_side].set(code, most_central(chained, SIDES));
+            rules.slopes[arc_side].set(code, most_central(!chained, 0xff));
 
             let ends = chain_ends(chained);
             let first = ends.trailing_zeros() as usize;
@@ -94,10 +99,10 @@ impl Rules {
             while rest != 0 {
                 let chain = rest.trailing_zeros() as usize;
                 let steps = &mut rules.edge_ends[code];
-                steps.set(4 * edge + 2 * chain_side, first);
-                steps.set(4 * edge + 2 * chain_side + 1, chain);
-                steps.set(4 * edge + 2 * arc_side, next_of(!chained, previous));
-                steps.set(4 * edge + 2 * arc_side + 1, next_of(!chained, chain));
+                steps.set(8 * chain_side + 2 * edge, first);
+                steps.set(8 * chain_side + 2 * edge + 1, chain);
+                steps.set(8 * arc_side + 2 * edge, next_of(!chained, previous));
+                steps.set(8 * arc_side + 2 * edge + 1, next_of(!chained, chain));
                 (previous, rest, edge) = (chain, rest & (rest - 1), edge + 1);
             }
             rules.edge_counts[code] = edge as u8;

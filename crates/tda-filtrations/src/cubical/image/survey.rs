@@ -5,20 +5,17 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, mask32x16, prelude::*, u8x64, u32x16};
+use fearless_simd::{dispatch, prelude::*, u8x64};
 
-use super::contraction::{Graph, Key};
+use super::graph::Graph;
+use super::lists::{IndexList, RUN, WORD};
 use super::neighbourhood::{PRECEDING, Rules, SUMMIT, chain_ends};
 use super::{DOWN, UP};
-use crate::VectorLevel;
 use crate::cubical::CubicalError;
 use crate::cubical::bars::Place;
 use crate::cubical::field::{Block, Levels};
+use crate::{VectorLevel, memory};
 
-/// Places that are classified at once, one for each bit of a word.
-const WORD: usize = 64;
-/// Places whose critical pixels are gathered at once.
-const RUN: usize = 16 * WORD;
 /// Pixels that are read at once, where the rows are short enough.
 const BAND: usize = 2048;
 
@@ -27,17 +24,15 @@ pub(super) struct Survey {
     pub(super) stride: usize,
     /// Where place 0 is in `codes` and `extrema`. It is a whole number of words, and leaves room
     /// for the row before the image.
-    pub(super) origin: usize,
+    origin: usize,
     pub(super) codes: Vec<u8>,
-    pub(super) extrema: Vec<[Extrema; 2]>,
-    pub(super) saddle_places: Vec<u32>,
-    pub(super) saddle_keys: Vec<Key>,
+    extrema: [Vec<Extrema>; 2],
     window: Vec<f64>,
 }
 
 /// The minima, or the maxima, among one word of places.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Extrema {
+struct Extrema {
     bits: u64,
     /// The node of the first of them. The others follow in order.
     first_node: u32,
@@ -46,14 +41,23 @@ pub(super) struct Extrema {
 impl Survey {
     /// The node at an index of `codes` from which no step leads on: 0 for the outside.
     #[inline(always)]
-    pub(super) fn node(extrema: &[[Extrema; 2]], side: usize, index: u32) -> u32 {
-        let Extrema { bits, first_node } = extrema[index as usize / WORD][side];
+    pub(super) fn node<const SIDE: usize>(&self, index: u32) -> u32 {
+        let Extrema { bits, first_node } = self.extrema[SIDE][index as usize / WORD];
         let up_to_here = bits << (63 - index % 64);
         let node = (first_node + up_to_here.count_ones()).wrapping_sub(1);
-        if side == DOWN { node } else { node & (up_to_here as i64 >> 63) as u32 }
+        if SIDE == DOWN { node } else { node & (up_to_here as i64 >> 63) as u32 }
     }
 
-    /// Fills the survey, and gives `graph` its nodes.
+    /// Gives back the memory of a large image's survey.
+    pub(super) fn release(&mut self) {
+        self.codes.clear();
+        memory::release_spare(&mut self.codes);
+        if self.codes.capacity() == 0 {
+            *self = Self::default();
+        }
+    }
+
+    /// Fills the survey and `graph`, whose edges end, for now, at their saddles' neighbours.
     pub(super) fn scan<P: Place>(
         &mut self,
         image: &dyn Levels,
@@ -66,12 +70,12 @@ impl Survey {
         let (margin, end) = (stride + 1, rows * stride);
         (self.stride, self.origin) = (stride, margin.next_multiple_of(WORD));
         let len = self.origin + (end + margin).next_multiple_of(WORD);
-        self.codes.clear();
-        self.codes.resize(len, SUMMIT);
-        self.extrema.clear();
-        self.extrema.resize(len / WORD, Default::default());
-        self.saddle_places.clear();
-        self.saddle_keys.clear();
+        memory::refill(&mut self.codes, len, SUMMIT);
+        for extrema in &mut self.extrema {
+            memory::refill(extrema, len / WORD, Extrema::default());
+        }
+        graph.reset(rows * cols);
+        let mut lists = [(); 3].map(|()| IndexList::new());
 
         let least_rows = if image.is_column_major() { 32 } else { 4 };
         let band = (BAND / stride).max(least_rows).min(rows);
@@ -91,7 +95,7 @@ impl Survey {
             } else {
                 (bottom * stride - margin) / WORD * WORD
             };
-            dispatch!(vectors.0, simd => self.classify(simd, rules, done..ready, end, graph));
+            dispatch!(vectors.0, simd => self.classify(simd, rules, done..ready, end, &mut lists, graph));
             if bottom < rows {
                 self.window.copy_within(ready - done..margin + bottom * stride - done, 0);
             }
@@ -107,6 +111,7 @@ impl Survey {
         rules: &Rules,
         places: Range<usize>,
         end: usize,
+        lists: &mut [IndexList; 3],
         graph: &mut Graph<P>,
     ) {
         let (stride, first) = (self.stride, places.start);
@@ -124,32 +129,47 @@ impl Survey {
         mark_outside(codes, PRECEDING);
 
         let levels = &self.window[stride + 1..];
-        let key = |&place: &u32| Key::of(levels[place as usize - first]);
-        let mut lists = [[0; RUN + 16]; 3];
-        for (run, start) in codes.chunks(RUN).zip(places.clone().step_by(RUN)) {
-            let mut counts = [0; 3];
-            let nodes = [graph.node_count(DOWN), graph.node_count(UP)];
-            for (word, place) in run.as_chunks::<WORD>().0.iter().zip((start..).step_by(WORD)) {
+        for (run, start) in codes.chunks(RUN).zip((0..).step_by(RUN)) {
+            for (word, offset) in run.as_chunks::<WORD>().0.iter().zip((start..).step_by(WORD)) {
                 let kinds = critical_pixels(simd, rules, word);
-                self.extrema[(self.origin + place) / WORD] = [DOWN, UP].map(|side| Extrema {
-                    bits: kinds[side],
-                    first_node: (nodes[side] + counts[side]) as u32,
-                });
-                for kind in 0..3 {
-                    list_bits(simd, kinds[kind], place as u32, &mut lists[kind], &mut counts[kind]);
+                for side in [DOWN, UP] {
+                    let first_node = (graph.nodes[side].len() + lists[side].len()) as u32;
+                    let word = (self.origin + first + offset) / WORD;
+                    self.extrema[side][word] = Extrema { bits: kinds[side], first_node };
+                }
+                for (list, bits) in lists.iter_mut().zip(kinds) {
+                    list.push_bits(simd, bits, offset as u32);
                 }
             }
-            for side in [DOWN, UP] {
-                let found = &lists[side][..counts[side]];
-                graph.add_nodes(
-                    side,
-                    found.iter().map(key),
-                    found.iter().map(|&place| P::at(place)),
-                );
+            for (nodes, list) in graph.nodes.iter_mut().zip(&mut *lists) {
+                let offsets = list.take();
+                nodes.levels.extend(offsets.iter().map(|&offset| levels[offset as usize]));
+                nodes.places.extend(offsets.iter().map(|&offset| P::at(first as u32 + offset)));
             }
-            let saddles = &lists[2][..counts[2]];
-            self.saddle_places.extend_from_slice(saddles);
-            self.saddle_keys.extend(saddles.iter().map(key));
+
+            // A whole vector of edges is written for every saddle, and the true ones are kept.
+            let saddles = lists[2].take();
+            let mut count = graph.edges.len();
+            let most = saddles.iter().map(|&offset| rules.edge_count(codes[offset as usize]));
+            graph.resize_edges(count + most.sum::<usize>() + 3);
+            let Graph { edges, ends: [down, up], .. } = graph;
+            let (edge_levels, edge_places) = (&mut edges.levels[..], &mut edges.places[..]);
+            let (down, up) = (&mut down[..edge_levels.len()], &mut up[..edge_levels.len()]);
+            for &offset in saddles {
+                let (code, place) = (codes[offset as usize], first as u32 + offset);
+                let mut ends = [0; 16];
+                rules.edge_ends[usize::from(code)].from(
+                    self.origin as u32 + place,
+                    stride as u32,
+                    &mut ends,
+                );
+                edge_levels[count..count + 4].fill(levels[offset as usize]);
+                edge_places[count..count + 4].fill(P::at(place));
+                down[count..count + 4].as_flattened_mut().copy_from_slice(&ends[..8]);
+                up[count..count + 4].as_flattened_mut().copy_from_slice(&ends[8..]);
+                count += rules.edge_count(code);
+            }
+            graph.resize_edges(count);
         }
         mark_outside(codes, SUMMIT);
     }
@@ -187,16 +207,4 @@ fn critical_pixels<S: Simd>(simd: S, rules: &Rules, word: &[u8; WORD]) -> [u64; 
         (!codes & rules.reach[UP]).simd_eq(0).to_bitmask(),
         !(ends & (ends - 1)).simd_eq(0).to_bitmask(),
     ]
-}
-
-/// Appends the places of the set bits to `list`, which needs room for 16 more.
-#[inline(always)]
-fn list_bits<S: Simd>(simd: S, bits: u64, first: u32, list: &mut [u32], count: &mut usize) {
-    for shift in [0, 16, 32, 48] {
-        let chosen = bits >> shift & 0xffff;
-        let places = u32x16::from_fn(simd, |lane| lane as u32) + (first + shift);
-        let packed = places.compress(mask32x16::from_bitmask(simd, chosen));
-        packed.store_slice(&mut list[*count..][..16]);
-        *count += chosen.count_ones() as usize;
-    }
 }

@@ -8,133 +8,101 @@
 
 use fearless_simd::dispatch;
 
-use super::contraction::{Edge, Graph, Key};
 use super::neighbourhood::Rules;
 use super::survey::Survey;
-use super::{DOWN, UP};
 use crate::VectorLevel;
-use crate::cubical::bars::Place;
 
-/// Saddles that are connected at once.
-const GROUP: usize = 160;
-/// Room for their edges, three each at most, and for the last one's spare writes.
-const EDGES: usize = 512;
+/// Walkers that go in turn.
+const GROUP: usize = 1024;
 /// Steps that a walker takes in one turn.
 const TURN: usize = 3;
 
-/// Gives `graph` its edges, in order of place.
-pub(super) fn connect<P: Place>(
+/// Replaces each of `walkers`, an index of the survey's codes, by the node that it leads to.
+pub(super) fn walk<const SIDE: usize>(
     survey: &Survey,
     rules: &Rules,
     vectors: VectorLevel,
-    graph: &mut Graph<P>,
+    walkers: &mut [u32],
 ) {
-    graph.reserve_edges();
-    dispatch!(vectors.0, _ => connect_groups(survey, rules, graph));
-}
-
-#[inline(always)]
-fn connect_groups<P: Place>(survey: &Survey, rules: &Rules, graph: &mut Graph<P>) {
-    let (stride, origin) = (survey.stride as u32, survey.origin as u32);
-    let mut slopes = Slopes::new(&survey.codes, rules, stride);
-    let mut walkers = [0; 4 * EDGES];
-    let mut saddles = [(Key::default(), P::default()); EDGES];
-    for (places, keys) in survey.saddle_places.chunks(GROUP).zip(survey.saddle_keys.chunks(GROUP)) {
-        let mut edges = 0;
-        for (&place, &key) in places.iter().zip(keys) {
-            let code = usize::from(survey.codes[(origin + place) as usize]);
-            let starts = walkers[4 * edges..].first_chunk_mut().expect("room for three edges");
-            rules.edge_ends[code].from(origin + place, stride, starts);
-            saddles[edges..][..3].fill((key, P::at(place)));
-            edges += usize::from(rules.edge_counts[code]);
+    dispatch!(vectors.0, _ => {
+        let mut steps = [0; 256];
+        rules.slopes[SIDE].from(0, survey.stride as u32, &mut steps);
+        let slope = Slope { codes: &survey.codes, steps: &steps };
+        let (mut budget, mut destinations) = (survey.codes.len(), Vec::new());
+        let mut active = [0; GROUP];
+        for group in walkers.chunks_mut(GROUP) {
+            let left = slope.walk_together(group, &mut active, &mut budget);
+            for &walker in &active[..left] {
+                let index = &mut group[usize::from(walker)];
+                *index = slope.walk_and_remember(*index, &mut destinations);
+            }
+            for index in group {
+                *index = survey.node::<SIDE>(*index);
+            }
         }
-        slopes.finish(&mut walkers, 4 * edges);
-        let ends = walkers.as_chunks().0.iter().zip(&saddles[..edges]);
-        graph.add_edges(ends.map(|(&[a, b, c, d], &(key, place))| {
-            let node = |side, index| Survey::node(&survey.extrema, side, index);
-            let ends = [[node(DOWN, a), node(DOWN, b)], [node(UP, c), node(UP, d)]];
-            Edge { key, ends, place }
-        }));
-    }
+    });
 }
 
-struct Slopes<'a> {
+#[derive(Clone, Copy)]
+struct Slope<'a> {
     codes: &'a [u8],
-    /// For each side and code, what to add to an index to take one step.
-    steps: [u32; 512],
-    budget: usize,
-    /// Once the budget is spent: for each side and index, where it leads, or 0 if not yet known.
-    destinations: [Vec<u32>; 2],
-    /// The walkers that have not arrived.
-    active: [u16; 4 * EDGES],
+    /// For each code, what to add to an index to take one step.
+    steps: &'a [u32; 256],
 }
 
-impl<'a> Slopes<'a> {
+impl Slope<'_> {
     #[inline(always)]
-    fn new(codes: &'a [u8], rules: &Rules, stride: u32) -> Self {
-        let mut steps = [0; 512];
-        rules.slope.from(0, stride, &mut steps);
-        let (destinations, active) = (Default::default(), [0; 4 * EDGES]);
-        Self { codes, steps, budget: 2 * codes.len(), destinations, active }
-    }
-
-    #[inline(always)]
-    fn step(&self, side: usize, index: u32) -> u32 {
-        self.steps[256 * side + usize::from(self.codes[index as usize])]
+    fn next(self, index: u32) -> u32 {
+        index.wrapping_add(self.steps[usize::from(self.codes[index as usize])])
     }
 
     /// Takes one turn, and says whether the walker may have further to go.
     #[inline(always)]
-    fn advance(&self, side: usize, index: &mut u32) -> bool {
-        let mut step = 0;
-        for _ in 0..TURN {
-            step = self.step(side, *index);
-            *index = index.wrapping_add(step);
-        }
-        step != 0
+    fn take_turn(self, index: &mut u32) -> bool {
+        let last_but_one = (1..TURN).fold(*index, |index, _| self.next(index));
+        *index = self.next(last_but_one);
+        *index != last_but_one
     }
 
-    /// Moves the first `count` walkers to their extrema. They go two down, two up, and so on.
+    /// Walks until all have arrived or the budget is spent. Lists and counts those still `active`.
     #[inline(always)]
-    fn finish(&mut self, walkers: &mut [u32; 4 * EDGES], count: usize) {
-        let side_of = |walker: usize| walker / 2 % 2;
+    fn walk_together(
+        self,
+        group: &mut [u32],
+        active: &mut [u16; GROUP],
+        budget: &mut usize,
+    ) -> usize {
         let mut left = 0;
-        for (edge, ends) in walkers[..count].as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            for (end, index) in ends.iter_mut().enumerate() {
-                self.active[left % (4 * EDGES)] = (4 * edge + end) as u16;
-                left += usize::from(self.advance(side_of(end), index));
-            }
+        for (index, walker) in group.iter_mut().zip(0..) {
+            active[left % GROUP] = walker;
+            left += usize::from(self.take_turn(index));
         }
-        while left > 0 && self.budget >= TURN * left {
-            self.budget -= TURN * left;
+        while left > 0 && *budget >= TURN * left {
+            *budget -= TURN * left;
             for turn in 0..std::mem::take(&mut left) {
-                let walker = usize::from(self.active[turn % (4 * EDGES)]) % (4 * EDGES);
-                self.active[left % (4 * EDGES)] = walker as u16;
-                left += usize::from(self.advance(side_of(walker), &mut walkers[walker]));
+                let walker = active[turn % GROUP];
+                active[left % GROUP] = walker;
+                left += usize::from(self.take_turn(&mut group[usize::from(walker)]));
             }
         }
-        for turn in 0..left {
-            let walker = usize::from(self.active[turn]);
-            walkers[walker] = self.remembered(side_of(walker), walkers[walker]);
-        }
+        left
     }
 
-    fn remembered(&mut self, side: usize, start: u32) -> u32 {
-        let mut known = std::mem::take(&mut self.destinations[side]);
+    /// `known` holds where each index leads, or 0 where no walker has been.
+    fn walk_and_remember(self, start: u32, known: &mut Vec<u32>) -> u32 {
         if known.is_empty() {
-            known = vec![0; self.codes.len()];
+            *known = vec![0; self.codes.len()];
         }
         let mut stop = start;
-        while known[stop as usize] == 0 && self.step(side, stop) != 0 {
-            stop = stop.wrapping_add(self.step(side, stop));
+        while known[stop as usize] == 0 && self.next(stop) != stop {
+            stop = self.next(stop);
         }
         let destination = if known[stop as usize] == 0 { stop } else { known[stop as usize] };
         let mut index = start;
         while index != stop {
             known[index as usize] = destination;
-            index = index.wrapping_add(self.step(side, index));
+            index = self.next(index);
         }
-        self.destinations[side] = known;
         destination
     }
 }
