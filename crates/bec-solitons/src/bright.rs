@@ -1,5 +1,7 @@
 //! Bright solitons, as the persistent maxima of an image.
 
+use std::collections::HashSet;
+
 use ndarray::{Array2, ArrayBase, ArrayRef2, Data, Ix2, Zip};
 use tda_core::{Diagram, Direction, Interval, Scalar, batch};
 use tda_filtrations::Cubical;
@@ -8,7 +10,7 @@ use tda_filtrations::smoothing::{Border, gaussian};
 use crate::error::{require, require_not_negative};
 use crate::fit::Pixels;
 use crate::numeric::{
-    Axes, FWHM_PER_SIGMA, SMOOTHING_PER_WIDTH, half_turn_degrees, quantile, robust_sigma, vertex,
+    Axes, FWHM_PER_SIGMA, SMOOTHING_PER_WIDTH, half_turn_degrees, quantile, robust_sigma,
 };
 use crate::{Region, SolitonError};
 
@@ -59,9 +61,9 @@ pub struct BrightDetection {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct BrightSoliton {
-    /// The row of its top.
+    /// The row of its centre.
     pub row: f64,
-    /// The column of its top.
+    /// The column of its centre.
     pub col: f64,
     /// Its height above the background, in the image's unit.
     pub height: f64,
@@ -186,7 +188,7 @@ impl BrightDetector {
         Ok((smooth - level, robust_sigma(&mut below).unwrap_or(0.0).max(LEAST_NOISE)))
     }
 
-    /// Sizes come from the patch around the top that is above both half height and the saddle.
+    /// The place and the sizes come from the patch around the top that is above both half height and the saddle.
     fn measure(
         &self,
         pixels: &Pixels,
@@ -196,41 +198,33 @@ impl BrightDetector {
         significance: f64,
     ) -> BrightSoliton {
         let top = heights[(row, col)];
-        let at = |down: isize, right: isize| {
-            heights.get((row.wrapping_add_signed(down), col.wrapping_add_signed(right))).copied()
-        };
-        let shift = |down: isize, right: isize| match (at(-down, -right), at(down, right)) {
-            (Some(before), Some(after)) => vertex(before, top, after),
-            _ => 0.0,
-        };
-        let centre = (shift(1, 0), shift(0, 1));
-
         let level = saddle.max(0.5 * top);
-        let (mut total, mut row_row, mut row_col, mut col_col) = (0.0, 0.0, 0.0, 0.0);
-        let (mut seen, mut open) = (std::collections::HashSet::from([(0, 0)]), vec![(0, 0)]);
-        while let Some((down, right)) = open.pop() {
-            let Some(height) = at(down, right).filter(|&height| height > level) else { continue };
-            let (weight, y, x) =
-                ((height / level).ln(), down as f64 - centre.0, right as f64 - centre.1);
-            total += weight;
-            row_row += weight * y * y;
-            row_col += weight * y * x;
-            col_col += weight * x * x;
-            let neighbours =
-                [(down - 1, right), (down + 1, right), (down, right - 1), (down, right + 1)];
-            open.extend(neighbours.into_iter().filter(|&next| seen.insert(next)));
-        }
+        let patch = patch_above(heights, (row, col), level);
+        let weight = |pixel: &(usize, usize)| (heights[*pixel] / level).ln();
+        let total: f64 = patch.iter().map(weight).sum();
+        let mean = |term: &dyn Fn(f64, f64) -> f64| {
+            patch
+                .iter()
+                .map(|pixel| weight(pixel) * term(pixel.0 as f64, pixel.1 as f64))
+                .sum::<f64>()
+                / total
+        };
+        let (row, col) = (mean(&|row, _| row), mean(&|_, col| col));
         // The logarithm of a Gaussian is a paraboloid. Cut at a height h below its top, it has the
         // variance σ²h/3.
-        let scale = 3.0 / (total * (top / level).ln());
-        let axes = Axes::new(scale * row_row, scale * row_col, scale * col_col);
+        let scale = 3.0 / (top / level).ln();
+        let axes = Axes::new(
+            scale * mean(&|r, _| (r - row) * (r - row)),
+            scale * mean(&|r, c| (r - row) * (c - col)),
+            scale * mean(&|_, c| (c - col) * (c - col)),
+        );
         let sharpen =
             |variance: f64| (variance - self.smoothing().powi(2)).max(0.25 * variance).max(0.1);
         let (narrow, wide) = (sharpen(axes.smaller), sharpen(axes.larger));
         let spreading = (axes.smaller * axes.larger / (narrow * wide)).max(1.0).sqrt();
         BrightSoliton {
-            row: pixels.origin.0 + row as f64 + centre.0,
-            col: pixels.origin.1 + col as f64 + centre.1,
+            row: pixels.origin.0 + row,
+            col: pixels.origin.1 + col,
             height: pixels.unit * top * spreading,
             width: FWHM_PER_SIGMA * narrow.sqrt(),
             length: FWHM_PER_SIGMA * wide.sqrt(),
@@ -238,4 +232,21 @@ impl BrightDetector {
             significance,
         }
     }
+}
+
+/// The pixels above `level` that are joined to `top`.
+fn patch_above(heights: &Array2<f64>, top: (usize, usize), level: f64) -> Vec<(usize, usize)> {
+    let (mut patch, mut seen, mut visited) = (vec![top], HashSet::from([top]), 0);
+    while let Some(&(row, col)) = patch.get(visited) {
+        let around = [
+            (row.wrapping_sub(1), col),
+            (row + 1, col),
+            (row, col.wrapping_sub(1)),
+            (row, col + 1),
+        ];
+        let is_above = |pixel| heights.get(pixel).is_some_and(|&height| height > level);
+        patch.extend(around.into_iter().filter(|&pixel| is_above(pixel) && seen.insert(pixel)));
+        visited += 1;
+    }
+    patch
 }

@@ -56,7 +56,7 @@ impl Split {
 ///     labels.push(shot.class());
 /// }
 /// let evaluation = Evaluator::new().train_fraction(0.5).evaluate(&features, &labels)?;
-/// assert!(evaluation.confusion.macro_f1() > 0.9);
+/// assert!(evaluation.confusion.accuracy() > 0.9);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]

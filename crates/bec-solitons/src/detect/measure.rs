@@ -42,13 +42,15 @@ pub(super) fn soliton(
     let (covered, partial) = covered_bands(scan, line);
     let depths = depths_along(scan, background, line.slope, covered)?;
     let (bin, depth, width) = peak_near(&depths, line.bin, scan.smoothing);
+    // Where the stripe is too fine to resolve, the smoothed profile still bounds its depth.
+    let (depth, width) = (depth.max(0.5 * dip.depth), (width / line.slope.hypot(1.0)).max(1.0));
     let (row, col) = crossing(scan, Line { bin, ..line }, cloud);
     Ok(Soliton {
         row,
         col,
         // Noise can take a black soliton below zero density.
         depth: if scan.sign > 0.0 { depth.min(1.0) } else { depth },
-        width: width / line.slope.hypot(1.0),
+        width,
         angle: half_turn_degrees(scan.bands.angle - line.slope.atan()),
         significance: dip.significance,
         lifespan: dip.bar.lifespan(),
