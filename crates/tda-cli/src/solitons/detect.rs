@@ -7,10 +7,12 @@ use bec_solitons::{BrightDetector, BrightSoliton, Class, Cloud, Detector, Solito
 use clap::Args;
 use serde::Serialize;
 use tda_io::Content;
+use tda_plot::solitons as figures;
 
 use super::options::{CloudArgs, ExposureArgs, ScaleArgs, not_negative, positive};
 use crate::Common;
 use crate::output::{Cell, Record};
+use crate::plot::PlotArgs;
 use crate::survey::SurveyArgs;
 
 #[derive(Args)]
@@ -41,6 +43,8 @@ pub(super) struct DetectArgs {
     cloud: CloudArgs,
     #[command(flatten)]
     scale: ScaleArgs,
+    #[command(flatten)]
+    plot: PlotArgs,
 }
 
 /// A kind of soliton, as a table shows it.
@@ -146,6 +150,11 @@ pub(super) fn run(args: &DetectArgs, common: &Common) -> Result<ExitCode> {
         return args.survey.start(common, Content::Image, &columns).run(|input, frame| {
             let image = exposures.image(input, frame)?;
             let detection = detector.detect(&image)?;
+            args.plot.draw(input, "solitons", |path| {
+                Ok(figures::bright_detection(&image, &detection)
+                    .title(&input.to_string())
+                    .save(path)?)
+            })?;
             Ok(Found::new(detection.solitons, None, pixel_size))
         });
     }
@@ -153,6 +162,9 @@ pub(super) fn run(args: &DetectArgs, common: &Common) -> Result<ExitCode> {
     args.survey.start(common, Content::Image, &columns).run(|input, frame| {
         let image = exposures.image(input, frame)?;
         let detection = detector.detect(&image)?;
+        args.plot.draw(input, "solitons", |path| {
+            Ok(figures::detection(&image, &detection).title(&input.to_string()).save(path)?)
+        })?;
         Ok(Found::new(detection.solitons, Some(detection.cloud), pixel_size))
     })
 }

@@ -7,12 +7,14 @@ use anyhow::{Result, ensure};
 use bec_solitons::{Class, Confusion, Evaluation, Evaluator, FeatureSet, FeatureVector};
 use clap::{Args, ValueHint};
 use serde::Serialize;
+use tda_plot::solitons as figures;
 
 use super::classify::Verdict;
 use super::examples::{ExampleArgs, Examples, LeftOut};
 use super::options::{FeatureArgs, TrainerArgs, fraction};
 use crate::Common;
 use crate::output::{Cell, OutputArgs, Record};
+use crate::plot::PlotArgs;
 
 #[derive(Args)]
 #[command(
@@ -43,6 +45,8 @@ pub(super) struct EvaluateArgs {
     predictions: Option<PathBuf>,
     #[command(flatten)]
     out: OutputArgs,
+    #[command(flatten)]
+    plot: PlotArgs,
 }
 
 /// The scores of one classifier. Lists have an entry for each class, by its label.
@@ -169,6 +173,7 @@ pub(super) fn run(args: &EvaluateArgs, common: &Common) -> Result<ExitCode> {
             let evaluator = evaluator.clone().trainer(trainer.trainer(set));
             let evaluation = evaluator.evaluate(features, &examples.labels)?;
             scores.push(Scores::new(set, &evaluation, &examples.left_out, args.all));
+            draw(&args.plot, set, features, &examples.labels, &evaluation)?;
             if predictions.output.is_some() {
                 write_predictions(&predictions, set, &examples, evaluation)?;
             }
@@ -177,6 +182,23 @@ pub(super) fn run(args: &EvaluateArgs, common: &Common) -> Result<ExitCode> {
     let columns = if args.all { &COMPARISON[..] } else { &BY_CLASS[..5 + scores[0].classes] };
     args.out.report(common, columns, &scores)?;
     Ok(examples.left_out.exit_code())
+}
+
+/// The features of every image by its class, beside the confusion matrix of the test images.
+fn draw(
+    plot: &PlotArgs,
+    set: FeatureSet,
+    features: &[FeatureVector],
+    labels: &[Class],
+    Evaluation { classifier, confusion, .. }: &Evaluation,
+) -> Result<()> {
+    let (count, classes) = (classifier.columns().len(), classifier.classes());
+    let name = format!("{set}.{count}-features.{}-classes", classes.all().len());
+    plot.draw_named(&name, |path| {
+        let scatter = figures::features(set, features, labels, classes)?;
+        let figure = scatter.beside(figures::confusion(confusion));
+        Ok(figure.title(&format!("{set}, {count} features")).save(path)?)
+    })
 }
 
 fn write_predictions(
