@@ -1,10 +1,17 @@
 //! Cubical persistence of lines and images.
 //!
 //! [`Cubical`] holds the options and picks the engine.
+//!
+//! | Input | Engine | Memory |
+//! |---|---|---|
+//! | A line, or an image of one row or column | turning points | the bars |
+//! | An image | saddles and extrema | from 2 bytes a pixel if smooth to 16 for noise |
+//! | Either, with a periodic axis | column reduction | about 300 bytes a pixel |
 
 mod bars;
 mod buffers;
 mod complex;
+mod cycles;
 mod field;
 mod image;
 mod line;
@@ -12,7 +19,7 @@ mod located;
 
 use ndarray::{Array2, ArrayBase, ArrayRef, Data, Dimension};
 use tda_core::{
-    ComplexError, Diagram, DiagramError, Direction, FilteredComplex, Filtration, Scalar,
+    ComplexError, Diagram, DiagramError, Direction, FilteredComplex, Filtration, Reduction, Scalar,
 };
 
 use crate::VectorLevel;
@@ -20,6 +27,8 @@ use bars::{Bars, Place};
 pub use buffers::CubicalBuffers;
 use buffers::Scratch;
 pub use complex::CubicalComplex;
+pub use cycles::Cycles;
+use cycles::Seed;
 use field::{Block, Field, Levels};
 pub use located::{LocatedBar, LocatedDiagram};
 
@@ -128,6 +137,8 @@ impl Cubical {
     }
 
     /// Says, for each axis of the array, whether its ends are joined.
+    ///
+    /// A periodic array is solved by column reduction, which takes about a microsecond a pixel.
     pub fn periodic(self, axes: impl AsRef<[bool]>) -> Self {
         Self { periodic: axes.as_ref().to_vec(), ..self }
     }
@@ -195,9 +206,43 @@ impl Cubical {
     ) -> Result<LocatedDiagram, CubicalError> {
         let field = Field::new(self, image)?;
         if field.periodic != [false; 2] {
-            return self.complex(image)?.locate();
+            let complex = self.complex(image)?;
+            return Ok(complex.locate(Reduction::new(&complex)?));
         }
         CubicalBuffers::lend(image.len(), |buffers| self.located_diagram(&field, buffers))
+    }
+
+    /// As [`locate`](Self::locate), and able to trace a loop of pixels for each H1 bar.
+    ///
+    /// ```
+    /// use ndarray::array;
+    /// use tda_filtrations::Cubical;
+    ///
+    /// let crater = array![[7, 8, 9], [6, 1, 8], [7, 8, 9]];
+    /// let walks = Cubical::superlevel().cycles(&crater)?.cycle(0).unwrap();
+    /// assert_eq!(walks, [[(0, 1), (1, 2), (2, 1), (1, 0), (0, 1)]]);
+    /// # Ok::<(), tda_filtrations::CubicalError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`persistence`](Self::persistence), and if H1 is not asked for.
+    pub fn cycles<A: Scalar, D: Dimension>(
+        &self,
+        image: &ArrayRef<A, D>,
+    ) -> Result<Cycles, CubicalError> {
+        let complex = self.complex(image)?;
+        let (seeds, located) = if self.periodic.contains(&true) {
+            let reduction = Reduction::new(&complex)?;
+            let pairs = reduction.pairs(1).iter();
+            let seeds = pairs.map(|pair| pair.death.map_or(Seed::Closing(pair.birth), Seed::Hole));
+            (seeds.collect(), complex.locate(reduction))
+        } else {
+            let located = self.locate(image)?;
+            let seed = |&[_, death]: &[u32; 2]| Seed::Hole(complex.cell(located.pixel(death)));
+            (located.places.iter().skip(1).flatten().map(seed).collect(), located)
+        };
+        located.diagram.bars(1)?;
+        Ok(Cycles { complex, located, seeds })
     }
 
     /// The explicit complex, which [`tda_core::Reduction`] solves to the same diagram.

@@ -1,12 +1,41 @@
 //! Fast, exact cubical and Vietoris-Rips persistent homology.
+//!
+//! - [`Cubical`] sweeps a line or an image, upwards or downwards.
+//! - [`Rips`] grows a point cloud, a distance matrix or a weighted graph.
+//!
+//! Both take any [`ndarray`] array or view, pick the fastest engine for it, and give a [`Diagram`]
+//! of H0 and H1. Vector instructions are chosen at run time, so no build flags are needed.
+//!
+//! ```
+//! use tda_filtrations::ndarray::array;
+//! use tda_filtrations::{Cubical, Rips};
+//!
+//! let crater = array![[7, 8, 9], [6, 1, 8], [7, 8, 9]];
+//! let diagram = Cubical::superlevel().persistence(&crater)?;
+//! assert_eq!(diagram.to_array(1), array![[6.0, 1.0]]);
+//!
+//! let corners = array![[0.0, 0.0], [3.0, 0.0], [3.0, 4.0], [0.0, 4.0]];
+//! let diagram = Rips::new().persistence(&corners)?;
+//! assert_eq!(diagram.to_array(1), array![[4.0, 5.0]]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Cargo features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `petgraph` | `Rips::persistence_of_graph` and its kin |
+//! | `rayon` | `persistence_of_each` uses every core |
+//! | `serde` | Saving and loading of diagrams |
 
 pub mod cubical;
 mod memory;
 pub mod rips;
 pub mod smoothing;
 mod vector;
+mod walks;
 
-pub use cubical::{Cubical, CubicalError};
+pub use cubical::{Cubical, CubicalBuffers, CubicalError};
 pub use rips::{Rips, RipsBuffers, RipsError};
 pub use tda_core::{self, Diagram, Direction, Filtration, Interval, Scalar, ndarray};
 pub use vector::VectorLevel;

@@ -7,7 +7,7 @@ use ndarray::Array2;
 use tda_core::{Direction, FilteredComplex, Reduction};
 
 use super::located::{LocatedDiagram, NOWHERE};
-use super::{Construction, Cubical, CubicalError};
+use super::{Construction, Cubical};
 
 /// Every vertex, edge and square of an image, from [`Cubical::complex`].
 ///
@@ -58,6 +58,12 @@ impl GridAxis {
         })
     }
 
+    fn beside(self, coordinate: usize) -> impl Iterator<Item = usize> {
+        let before = (self.periodic || coordinate > 0).then(|| coordinate + self.cells - 1);
+        let after = (self.periodic || coordinate + 1 < self.cells).then_some(coordinate + 1);
+        before.into_iter().chain(after).map(move |coordinate| coordinate % self.cells)
+    }
+
     fn faces_at(self, coordinate: usize) -> Option<[usize; 2]> {
         (coordinate % 2 == 1).then(|| [coordinate - 1, (coordinate + 1) % self.cells])
     }
@@ -89,8 +95,34 @@ impl CubicalComplex {
         [(top, right), (bottom, left), (bottom, right)].into_iter().fold((top, left), pick)
     }
 
-    pub(super) fn locate(&self) -> Result<LocatedDiagram, CubicalError> {
-        let reduction = Reduction::new(self)?;
+    /// The cell that is the pixel at `(row, col)`.
+    pub(super) fn cell(&self, (row, col): (usize, usize)) -> usize {
+        let [rows, cols] = self.axes;
+        (2 * row + rows.first_pixel) * cols.cells + 2 * col + cols.first_pixel
+    }
+
+    pub(super) fn level(&self, cell: usize) -> f64 {
+        self.levels[self.pixel(cell)]
+    }
+
+    /// The faces of `cell`, and the cells whose face it is.
+    pub(super) fn beside(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let ((row, col), [rows, cols]) = (self.coordinates(cell), self.axes);
+        let above_and_below = rows.beside(row).map(move |row| row * cols.cells + col);
+        above_and_below.chain(cols.beside(col).map(move |col| row * cols.cells + col))
+    }
+
+    /// A closed walk of vertices and edges, as a closed walk of the pixels that carry it.
+    pub(super) fn pixels_along(&self, cells: &[usize]) -> Vec<(usize, usize)> {
+        let carriers = usize::from(self.construction == Construction::Squares);
+        let carriers = cells.iter().filter(|&&cell| self.dimension(cell) == carriers);
+        let mut pixels = Vec::from_iter(carriers.map(|&cell| self.pixel(cell)));
+        pixels.push(pixels[0]);
+        pixels.dedup();
+        pixels
+    }
+
+    pub(super) fn locate(&self, reduction: Reduction) -> LocatedDiagram {
         let stride = self.levels.ncols();
         let place = |cell| {
             let (row, col) = self.pixel(cell);
@@ -100,7 +132,7 @@ impl CubicalComplex {
             let pairs = reduction.pairs(dimension).iter();
             pairs.map(|pair| [place(pair.birth), pair.death.map_or(NOWHERE, place)]).collect()
         });
-        Ok(LocatedDiagram { places: places.collect(), diagram: reduction.into_diagram(), stride })
+        LocatedDiagram { places: places.collect(), diagram: reduction.into_diagram(), stride }
     }
 }
 
@@ -115,7 +147,7 @@ impl FilteredComplex for CubicalComplex {
     }
 
     fn value(&self, cell: usize) -> f64 {
-        self.direction.sign() * self.levels[self.pixel(cell)]
+        self.direction.sign() * self.level(cell)
     }
 
     fn boundary(&self, cell: usize) -> impl IntoIterator<Item = usize> {

@@ -62,7 +62,12 @@ pub(super) fn bars<P: Place>(
         let mut before = usize::MAX;
         while count > FEW_TURNS && count < before - before / 4 {
             before = count;
-            count = pair_neighbours(&mut turns[..count], stack.len() % 2 == 0, pairs, &mut bars);
+            count = pair_neighbours(
+                &mut turns[..count],
+                stack.len().is_multiple_of(2),
+                pairs,
+                &mut bars,
+            );
         }
         turns[..count].iter().for_each(|&turn| push_turn(turn, stack, &mut bars));
     }
@@ -130,7 +135,7 @@ fn dip_and_peak<P: Place>(pair: [Event<P>; 2]) -> [Event<P>; 2] {
 
 #[inline(always)]
 fn push_turn<P: Place>(turn: Event<P>, stack: &mut Vec<Event<P>>, bars: &mut Bars<P>) {
-    let is_dip = stack.len() % 2 == 0;
+    let is_dip = stack.len().is_multiple_of(2);
     while let [.., first, second] = stack[..]
         && is_passed(is_dip, first.0, turn.0)
     {

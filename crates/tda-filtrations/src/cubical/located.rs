@@ -39,6 +39,10 @@ impl LocatedDiagram {
         self.diagram
     }
 
+    pub(super) fn pixel(&self, place: u32) -> (usize, usize) {
+        (place as usize / self.stride, place as usize % self.stride)
+    }
+
     /// The bars of one dimension, in the diagram's order.
     ///
     /// # Errors
@@ -47,12 +51,11 @@ impl LocatedDiagram {
         &self,
         dimension: usize,
     ) -> Result<impl ExactSizeIterator<Item = LocatedBar> + '_, DiagramError> {
-        let pixel = |place: u32| (place as usize / self.stride, place as usize % self.stride);
         let bars = self.diagram.bars(dimension)?.iter().zip(&self.places[dimension]);
         Ok(bars.map(move |(&interval, &[birth, death])| LocatedBar {
             interval,
-            birth_pixel: pixel(birth),
-            death_pixel: interval.death.is_finite().then(|| pixel(death)),
+            birth_pixel: self.pixel(birth),
+            death_pixel: interval.death.is_finite().then(|| self.pixel(death)),
         }))
     }
 }
