@@ -21,6 +21,7 @@ use crate::error::{check_not_negative, check_range};
 use crate::frame::Framing;
 use crate::{Class, Frame, RingError, Sky, Unit};
 use background::Background;
+use crescent::Arc;
 use holes::Basin;
 pub use holes::Hole;
 pub use measure::Ring;
@@ -157,10 +158,10 @@ impl RingFinder {
         let mut rings = self.rings(&rays, &basins);
         let (class, arc) = if !rings.is_empty() {
             (Class::Ring, 360.0)
-        } else if let Some(ridge) = self.open_ridge(&rays, basins.first()) {
-            let is_crescent = ridge.arc() >= self.min_arc;
+        } else if let Some(Arc { ridge, degrees }) = self.open_ridge(&rays, basins.first()) {
+            let is_crescent = degrees >= self.min_arc;
             rings.extend(is_crescent.then(|| ridge.measure(&rays)));
-            (if is_crescent { Class::Crescent } else { Class::None }, ridge.arc())
+            (if is_crescent { Class::Crescent } else { Class::None }, degrees)
         } else {
             (Class::None, 0.0)
         };
@@ -203,9 +204,9 @@ impl RingFinder {
     }
 
     /// The ridge of a crescent: an open arc, or one that closes too faintly to be a ring.
-    fn open_ridge(&self, rays: &Rays, basin: Option<&Basin>) -> Option<Ridge> {
+    fn open_ridge(&self, rays: &Rays, basin: Option<&Basin>) -> Option<Arc> {
         let arc = crescent::longest_arc(rays, basin);
-        if arc.as_ref().is_some_and(|ridge| ridge.arc() >= self.min_arc) {
+        if arc.as_ref().is_some_and(|arc| arc.degrees >= self.min_arc) {
             return arc;
         }
         let faintly_closed = |basin: &Basin| {
@@ -213,13 +214,14 @@ impl RingFinder {
                 basin.fill >= 0.5 * self.min_fill && basin.significance >= self.min_significance;
             let ridge = passes.then(|| ridge::around(rays, basin))??;
             let is_the_source = ridge.peak_brightness() >= 0.5 * rays.frame.peak;
-            (is_the_source && all_but_open(rays, basin, &ridge)).then_some(ridge)
+            (is_the_source && all_but_open(rays, basin, &ridge))
+                .then_some(Arc { ridge, degrees: 360.0 })
         };
         basin.and_then(faintly_closed).or(arc)
     }
 }
 
-/// Whether a ridge closes at under 2% of its peak, which no interferometer would see.
+/// Whether a ridge closes at under 2% of its peak, which an image would hardly show.
 fn all_but_open(rays: &Rays, basin: &Basin, ridge: &Ridge) -> bool {
     let sky = rays.background.level;
     basin.rim - sky < 0.02 * (ridge.peak_brightness() - sky)

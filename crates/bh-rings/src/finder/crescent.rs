@@ -22,11 +22,16 @@ const ROUND: f64 = 0.12;
 /// The brightest that a dark centre may be, as a share of the ridge's median.
 const DARK: f64 = 0.6;
 
+pub(super) struct Arc {
+    pub(super) ridge: Ridge,
+    pub(super) degrees: f64,
+}
+
 /// The longest round ridge about a dark centre. `basin` is a hole too faint to be a ring's.
-pub(super) fn longest_arc(rays: &Rays, basin: Option<&Basin>) -> Option<Ridge> {
+pub(super) fn longest_arc(rays: &Rays, basin: Option<&Basin>) -> Option<Arc> {
     let of_hole = basin.map(|basin| Circle { centre: basin.centre, radius: 1.5 * basin.radius });
     let seeds = [circle_of_bright_pixels(rays), of_hole].into_iter().flatten();
-    seeds.filter_map(|seed| follow(rays, seed)).min_by_key(|ridge| RAYS - ridge.crests.len())
+    seeds.filter_map(|seed| follow(rays, seed)).max_by(|a, b| a.degrees.total_cmp(&b.degrees))
 }
 
 fn circle_of_bright_pixels(rays: &Rays) -> Option<Circle> {
@@ -43,7 +48,7 @@ fn circle_of_bright_pixels(rays: &Rays) -> Option<Circle> {
 }
 
 /// Refits the circle to the ridge that it shows, and keeps that if it is round with a dark centre.
-fn follow(rays: &Rays, mut circle: Circle) -> Option<Ridge> {
+fn follow(rays: &Rays, mut circle: Circle) -> Option<Arc> {
     // The first circle is rough: that of a thick arc's pixels is too small.
     let mut ridge = lit_arc(rays, circle, f64::INFINITY)?;
     for _ in 0..3 {
@@ -56,7 +61,13 @@ fn follow(rays: &Rays, mut circle: Circle) -> Option<Ridge> {
     let Background { level, noise } = rays.background;
     let is_dark =
         centre - level <= DARK * (typical - level) && typical - centre >= DETECTION * noise;
-    (is_dark && ridge.roughness() <= ROUND).then_some(ridge)
+    (is_dark && ridge.roughness() <= ROUND).then(|| {
+        // Blur draws the ends out as it widens the ridge; two spots would pass for a half circle.
+        let is_open = ridge.crests.len() < RAYS;
+        let blur =
+            if is_open { (0.5 * ridge.width(rays) / ridge.radius).to_degrees() } else { 0.0 };
+        Arc { degrees: f64::max(ridge.arc() - blur, 0.0), ridge }
+    })
 }
 
 /// The longest run of rays whose crests stand above the circle's centre and above the noise.

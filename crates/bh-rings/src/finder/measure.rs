@@ -53,8 +53,7 @@ impl Ridge {
             let (row, col) = rays.place(point);
             (row + origin.0 as f64, col + origin.1 as f64)
         };
-        let widths = self.crests.iter().map(|&crest| rays.width(self.centre, crest));
-        let width = widths.sum::<f64>() / self.crests.len() as f64;
+        let width = self.width(rays);
 
         let (mut bright_side, mut asymmetry) = (Point::default(), 0.0);
         for circle in 0..CIRCLES {
@@ -77,6 +76,11 @@ impl Ridge {
             ridge: self.crests.iter().map(|crest| in_input(self.point(crest))).collect(),
             hole: None,
         }
+    }
+
+    pub(super) fn width(&self, rays: &Rays) -> f64 {
+        let widths = self.crests.iter().map(|&crest| rays.width(self.centre, crest));
+        widths.sum::<f64>() / self.crests.len() as f64
     }
 
     /// The mean brightness on a circle, and its first Fourier mode over that mean.

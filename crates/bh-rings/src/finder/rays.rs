@@ -18,7 +18,7 @@ pub(super) static DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
     })
 });
 
-/// The distance between samples along a ray.
+/// The finest distance between samples along a ray.
 pub(super) const STEP: f64 = 0.5;
 
 /// A frame as a smooth function of place.
@@ -97,34 +97,31 @@ impl<'a> Rays<'a> {
         [start, end]: [f64; 2],
         ridge: f64,
     ) -> Option<Crest> {
-        let radius_of = |sample: i32| start + STEP * f64::from(sample);
-        let at = |sample| self.at(centre + direction * radius_of(sample));
-        let samples = ((end - start) / STEP) as i32;
-        let (mut best, mut peak) = (0, at(0));
-        for sample in 1..=samples {
-            let brightness = at(sample);
-            if brightness > peak {
-                (best, peak) = (sample, brightness);
-            } else if peak >= ridge
-                && brightness
-                    < f64::min(
-                        0.5 * (ridge + self.background.level),
-                        peak - 4.0 * self.background.noise,
-                    )
-            {
+        let at = |radius: f64| self.at(centre + direction * radius);
+        let faded = 0.5 * (ridge + self.background.level);
+        let (mut best, mut peak) = (start, at(start));
+        // The stretch that is as bright as the peak: more than a point if the ring is saturated.
+        let mut top = [start; 2];
+        let mut radius = start + 2.0 * STEP;
+        while radius <= end {
+            let brightness = at(radius);
+            if (brightness - peak).abs() <= 1e-9 * peak.abs() && radius - top[1] < 3.0 * STEP {
+                top[1] = radius;
+            } else if brightness > peak {
+                (best, peak, top) = (radius, brightness, [radius; 2]);
+            } else if peak >= ridge && brightness < faded.min(peak - 4.0 * self.background.noise) {
                 break;
             }
+            radius += 2.0 * STEP;
         }
-        if best == 0 || best == samples {
+        if best == start || best + 2.0 * STEP > end {
             return None;
         }
-        // A flat top, as of a saturated ring, has its crest in the middle.
-        let is_level = |&sample: &i32| at(sample) >= peak - 1e-9 * peak.abs();
-        let first = (1..best).rev().take_while(is_level).last().unwrap_or(best);
-        let last = (best + 1..samples).take_while(is_level).last().unwrap_or(best);
-        let shift = vertex(at(first - 1), peak, at(last + 1));
-        let radius = 0.5 * (radius_of(first) + radius_of(last)) + STEP * shift;
-        Some(Crest { direction, radius, brightness: peak })
+        let middle = 0.5 * (top[0] + top[1]);
+        let shift =
+            if top[0] == top[1] { vertex(at(best - STEP), peak, at(best + STEP)) } else { 0.0 };
+        let radius = middle + STEP * shift;
+        Some(Crest { direction, radius, brightness: peak.max(at(radius)) })
     }
 
     /// The full width at half maximum along the ray through `crest`, within twice its radius.

@@ -3,7 +3,7 @@
 use super::background::{DETECTION, median};
 use super::circle::{Circle, Point};
 use super::holes::Basin;
-use super::rays::{Crest, DIRECTIONS, RAYS, Rays, STEP, vertex};
+use super::rays::{Crest, DIRECTIONS, RAYS, Rays, vertex};
 
 /// How far the rays run, in radii of the hole.
 const REACH: f64 = 3.0;
@@ -87,11 +87,11 @@ fn trace(rays: &Rays, basin: &Basin, centre: Point) -> Option<Ridge> {
         let holds = |radius: f64| basin.holds(rays.place(centre + direction * radius));
         let radii = (0..(2.0 * basin.radius) as u32).map(f64::from);
         let span = if closes_inside {
-            [0.0, radii.into_iter().find(|&radius| holds(radius))? + 2.0 * STEP]
+            [0.0, radii.into_iter().find(|&radius| holds(radius))? + 2.0]
         } else {
             // From the hole's outer shore, past any islands.
             let shore = radii.rev().find(|&radius| holds(radius))?;
-            [f64::max(shore - STEP, 0.0), f64::max(REACH * basin.radius, shore + 4.0)]
+            [f64::max(shore - 1.0, 0.0), f64::max(REACH * basin.radius, shore + 4.0)]
         };
         rays.crest(centre, direction, span, basin.rim)
     };

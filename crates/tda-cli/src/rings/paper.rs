@@ -5,12 +5,14 @@ mod record;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use bh_rings::paper::{GridScan, Length, Strictness};
+use bh_rings::paper::{GridScan, Length, Scan, Strictness};
 use clap::{Args, ValueEnum};
+use ndarray::Array2;
 use tda_io::Content;
 
 use super::{Given, RingsArgs};
 use crate::Common;
+use crate::inputs::Input;
 use crate::output::Format;
 use record::{COLUMNS, ScanRecord};
 
@@ -57,6 +59,9 @@ pub(super) struct PaperArgs {
     /// Add the L-T phase diagram at these cutoffs to JSON output
     #[arg(long, value_name = "L,...", value_delimiter = ',')]
     phase_diagram: Option<Vec<f64>>,
+    /// The threshold whose stages --plot draws [default: that of the main hole, or else 0.5]
+    #[arg(long, value_name = "T", requires = "plot")]
+    plot_threshold: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -106,6 +111,31 @@ impl PaperArgs {
     }
 }
 
+/// With `--plot`, draws the stages of metronization and the phase diagram.
+fn draw(
+    args: &RingsArgs,
+    input: &Input,
+    method: &GridScan,
+    image: &Array2<f64>,
+    scan: &Scan,
+) -> Result<()> {
+    args.plot.draw(input, "metronization", |path| {
+        let of_hole = scan.holes.first().map(|hole| hole.threshold);
+        let threshold = args.paper.plot_threshold.or(of_hole).unwrap_or(0.5);
+        let stages = method.metronizer().metronize(image, threshold)?;
+        Ok(tda_plot::rings::metronization(&stages)?.title(&input.to_string()).save(path)?)
+    })?;
+    args.plot.draw(input, "phases", |path| {
+        let bars = scan.steps.iter().flat_map(|step| &step.bars);
+        let longest = 1.25 * bars.map(|bar| bar.lifespan()).fold(2.0, f64::max);
+        let evenly =
+            |most: f64| Vec::from_iter((0..100).map(|step| most * f64::from(step) / 100.0));
+        let phases =
+            method.clone().thresholds(evenly(1.0)).phase_diagram(image, &evenly(longest))?;
+        Ok(tda_plot::rings::phase_diagram(&phases).title(&input.to_string()).save(path)?)
+    })
+}
+
 pub(super) fn run(args: &RingsArgs, common: &Common) -> Result<ExitCode> {
     let method = (args.paper.grid_scan())
         .sky(args.sky(tda_io::Sky::default()))
@@ -116,9 +146,10 @@ pub(super) fn run(args: &RingsArgs, common: &Common) -> Result<ExitCode> {
     let is_json = args.survey.out.chosen_format(common) == Format::Json;
     ensure!(is_json || cutoffs.is_none(), "--phase-diagram needs --format json");
 
-    args.survey.start(common, Content::Image, &COLUMNS).run(|_input, frame| {
+    args.survey.start(common, Content::Image, &COLUMNS).run(|input, frame| {
         let method = method.clone().sky(args.sky(frame.sky));
         let scan = method.scan(&frame.values)?;
+        draw(args, input, &method, &frame.values, &scan)?;
         let phases = cutoffs.map(|cutoffs| method.phase_diagram(&frame.values, cutoffs));
         Ok(ScanRecord::new(scan, phases.transpose()?))
     })

@@ -39,9 +39,13 @@ pub(super) fn run(args: &RingsArgs, common: &Common) -> Result<ExitCode> {
         .given(args.cubical.min_arc, RingFinder::min_arc)
         .given(args.cubical.noise, RingFinder::noise);
     finder.check()?;
-    args.survey.start(common, Content::Image, &COLUMNS).run(|_input, frame| {
+    args.survey.start(common, Content::Image, &COLUMNS).run(|input, frame| {
         let finder = finder.sky(args.sky(frame.sky));
         let verdict = finder.find(&frame.values)?;
+        args.plot.draw(input, "ring", |path| {
+            let figure = tda_plot::rings::verdict(&finder.frame(&frame.values)?, &verdict);
+            Ok(figure.title(&input.to_string()).save(path)?)
+        })?;
         Ok(VerdictRecord::new(&verdict))
     })
 }

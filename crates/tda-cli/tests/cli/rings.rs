@@ -1,1 +1,120 @@
 //! `tda rings`.
+
+mod real;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// A folder with `ring.npy`: a ring 40 pixels across about (30, 34), bright towards the east.
+fn with_ring() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let image = ndarray::Array2::from_shape_fn((64, 64), |(row, col)| {
+        let (north, east) = (row as f64 - 30.0, 34.0 - col as f64);
+        let radius = north.hypot(east).max(1.0);
+        (1.0 + 0.4 * east / radius) * (-(radius - 20.0).powi(2) / 18.0).exp()
+    });
+    sandbox.write_npy("ring.npy", &image);
+    sandbox
+}
+
+#[test]
+fn simulated_images_get_their_own_classes() {
+    let sandbox = Sandbox::new();
+    let truths = sandbox.tda("rings simulate a.npy --count 20 --format json").ok().json();
+    let verdicts = sandbox.tda("rings a.npy --format json").ok().json();
+    let classes = |rows: &[Value]| Vec::from_iter(rows.iter().map(|row| row["class"].clone()));
+    assert_eq!((verdicts.len(), classes(&verdicts)), (20, classes(&truths)));
+    sandbox.tda("rings simulate a.npy").fails_with("a.npy exists");
+    sandbox.tda("rings simulate b.npy --size 3").fails_with("the size");
+    assert_eq!(sandbox.list(""), ["a.npy"]);
+}
+
+#[test]
+fn measurements_are_in_pixels_or_on_the_given_scale() {
+    let sandbox = with_ring();
+    for (options, unit, scale) in [("", "pixel", 1.0), ("--pixel-scale 2.5", "uas", 2.5)] {
+        let row = &sandbox.tda(&format!("rings ring.npy --format json {options}")).ok().json()[0];
+        assert_eq!((&row["class"], &row["unit"]), (&json!("ring"), &json!(unit)));
+        let lengths = [("diameter", 40.0 * scale), ("width", 7.06 * scale), ("scatter", 0.0)];
+        for (field, expected) in
+            lengths.into_iter().chain([("row", 30.0), ("col", 34.0), ("orientation", 90.0)])
+        {
+            assert!((number(&row["rings"][0][field]) - expected).abs() < 0.2, "{field}: {row}");
+        }
+    }
+}
+
+#[test]
+fn csv_has_the_numbers_of_json_under_the_same_names() {
+    let sandbox = with_ring();
+    for (method, places) in
+        [("cubical", ["/rings/0", "/evidence/hole", "/evidence", ""]), ("paper", ["/holes/0"; 4])]
+    {
+        let run = |format| {
+            sandbox.tda(&format!("rings ring.npy --method {method} --format {format}")).ok()
+        };
+        let (json, csv) = (run("json").json().remove(0), run("csv").stdout);
+        let (header, row) = csv.trim().split_once('\n').unwrap();
+        let mut compared = 0;
+        for (name, cell) in header.split(',').zip(row.split(',')) {
+            let field = |place: &&str| json.pointer(&format!("{place}/{name}"))?.as_f64();
+            if let Some(expected) = places.iter().find_map(field) {
+                assert_eq!(cell.parse(), Ok(expected), "{name}");
+                compared += 1;
+            }
+        }
+        assert!(compared >= 6, "{csv}");
+    }
+}
+
+#[test]
+fn the_papers_options_reach_the_scan() {
+    let sandbox = with_ring();
+    let scan = |options: &str| {
+        let line = format!("rings ring.npy --method paper --format json {options}");
+        sandbox.tda(&line).ok().json().remove(0)
+    };
+    let plain = scan("");
+    assert_eq!((&plain["class"], plain["scan"].as_array().unwrap().len()), (&json!("ring"), 9));
+    assert!((number(&plain["scan"][0]["bars"][0][1]) - 5.0 * 3f64.sqrt()).abs() < 0.6);
+    assert_eq!(scan("--pixel-scale 2 --min-death 60uas")["class"], "ring");
+    assert_eq!(scan("--pixel-scale 2 --max-death 60uas")["class"], "none");
+    assert_eq!(
+        scan("--max-birth 2 --thresholds 0.1,0.9 --bisect")["transitions"][0]["holes"],
+        json!([1, 0])
+    );
+    assert_eq!(
+        scan("--thresholds 0.1 --phase-diagram 1,9")["phase_diagram"]["holes"],
+        json!([[1], [0]])
+    );
+    assert_eq!(scan("--pixel-scale 1 --survey-2018 permissive")["cell_size"], 8.0);
+}
+
+#[test]
+fn bad_options_stop_the_run_before_any_row() {
+    let sandbox = with_ring();
+    for (options, cause) in [
+        ("--grid 8", "need --method paper"),
+        ("--method paper --min-fill 0.1", "do not go with --method paper"),
+        ("--pixel-scale 0", "pixel's width"),
+        ("--method paper --thresholds 10,20", "from 0 to 1"),
+        ("--method paper --phase-diagram 1", "--format json"),
+    ] {
+        assert_eq!(sandbox.tda(&format!("rings ring.npy {options}")).fails_with(cause).stdout, "");
+    }
+}
+
+#[test]
+fn both_methods_draw_their_figures() {
+    let sandbox = with_ring();
+    sandbox.tda("rings ring.npy --plot out").ok();
+    sandbox.tda("rings ring.npy --plot out --method paper").ok();
+    let names = ["metronization", "phases", "ring"].map(|kind| format!("ring.npy.{kind}.svg"));
+    assert_eq!(sandbox.list("out"), names);
+    assert!(names.iter().all(|name| sandbox.read(format!("out/{name}")).contains(">ring.npy<")));
+}
