@@ -15,9 +15,6 @@ pub(super) const DETECTION: f64 = 4.0;
 /// Fewer peaks than this are sources, and not noise.
 const MIN_NOISE_PEAKS: usize = 8;
 
-/// The median prominence of the peaks that rise from Gaussian noise, in standard deviations.
-const PROMINENCE: f64 = 1.0;
-
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Background {
     pub(super) level: f64,
@@ -42,7 +39,8 @@ impl Background {
         Self { level, noise: noise.max(from_negatives) }
     }
 
-    /// For noise that is clipped, kept positive by the imager, or on a pedestal.
+    /// For noise that is clipped, kept positive by the imager, or on a pedestal. The median
+    /// prominence of its peaks is about one standard deviation, whatever the beam.
     fn from_peaks(frame: &Frame, peaks: &[Interval]) -> Option<Self> {
         if peaks.len() <= MIN_NOISE_PEAKS {
             return None;
@@ -55,7 +53,11 @@ impl Background {
         if peaks.len() < MIN_NOISE_PEAKS {
             return None;
         }
-        let noise = median(peaks.iter().map(|bar| bar.lifespan()))? / PROMINENCE;
+        // Among few peaks many may be the source's own knots, so this is a lower bound on the
+        // median: two standard errors below it in rank.
+        let mut prominences = Vec::from_iter(peaks.iter().map(|bar| bar.lifespan()));
+        let rank = (peaks.len() / 2).saturating_sub(peaks.len().isqrt());
+        let noise = *prominences.select_nth_unstable_by(rank, f64::total_cmp).1;
         // Peaks of noise merge about half a standard deviation above its mean.
         let level = median(peaks.iter().map(|bar| bar.death))? - 0.5 * noise;
         // Bumps on a halo merge far above the darkest pixels, which the sky cannot.

@@ -98,7 +98,9 @@ impl<'a> Rays<'a> {
         ridge: f64,
     ) -> Option<Crest> {
         let at = |radius: f64| self.at(centre + direction * radius);
-        let faded = 0.5 * (ridge + self.background.level);
+        let share = |share: f64| self.background.level + share * (ridge - self.background.level);
+        // Samples can straddle a thin ridge, so they need not quite reach it.
+        let (reached, faded) = (share(0.75), share(0.5));
         let (mut best, mut peak) = (start, at(start));
         // The stretch that is as bright as the peak: more than a point if the ring is saturated.
         let mut top = [start; 2];
@@ -109,7 +111,8 @@ impl<'a> Rays<'a> {
                 top[1] = radius;
             } else if brightness > peak {
                 (best, peak, top) = (radius, brightness, [radius; 2]);
-            } else if peak >= ridge && brightness < faded.min(peak - 4.0 * self.background.noise) {
+            } else if peak >= reached && brightness < faded.min(peak - 4.0 * self.background.noise)
+            {
                 break;
             }
             radius += 2.0 * STEP;

@@ -82,6 +82,7 @@ pub struct Step {
     pub bars: Vec<Interval>,
     /// The scales at which the pieces join, widest first.
     pub gaps: Vec<f64>,
+    pub(super) cells: Vec<(usize, usize)>,
 }
 
 /// Takes one image through any number of thresholds.
@@ -108,31 +109,29 @@ impl Stepper {
     }
 
     pub(super) fn step(&mut self, threshold: f64) -> Result<Step, RingError> {
-        self.step_of(threshold, &self.points(threshold))
-    }
-
-    pub(super) fn points(&self, threshold: f64) -> Vec<(usize, usize)> {
-        self.prepared.cells(self.prepared.level(threshold), |_| ()).places()
+        let cells = self.prepared.cells(self.prepared.level(threshold), |_| ()).places();
+        self.step_of(threshold, cells)
     }
 
     pub(super) fn step_of(
         &mut self,
         threshold: f64,
-        points: &[(usize, usize)],
+        cells: Vec<(usize, usize)>,
     ) -> Result<Step, RingError> {
-        let diagram = Rips::new().persistence_with(&cloud(points), &mut self.buffers)?.sorted();
+        let diagram = Rips::new().persistence_with(&cloud(&cells), &mut self.buffers)?.sorted();
         let deaths = diagram.bars(0)?.iter().map(|bar| bar.death);
         let gaps = Vec::from_iter(deaths.filter(|&death| death > SQRT_2 && death.is_finite()));
         let bars = diagram.bars(1)?.to_vec();
         let holes = self.closed.count(&bars)?;
         Ok(Step {
             threshold,
-            points: points.len(),
-            pieces: gaps.len() + usize::from(!points.is_empty()),
+            points: cells.len(),
+            pieces: gaps.len() + usize::from(!cells.is_empty()),
             holes,
             open_holes: self.closed_or_open.count(&bars)? - holes,
             bars,
             gaps,
+            cells,
         })
     }
 }

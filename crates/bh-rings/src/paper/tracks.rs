@@ -3,6 +3,8 @@
 //! A Rips bar has a size but no place, so a hole is taken to go on as the bar of the next
 //! threshold whose death is nearest to its own.
 
+use std::f64::consts::SQRT_2;
+
 use ndarray::Array2;
 use tda_core::Interval;
 
@@ -11,6 +13,9 @@ use crate::RingError;
 
 /// The most by which one hole's death may grow or shrink from a threshold to the next.
 const MAX_GROWTH: f64 = 1.5;
+
+/// How many holes are looked at for a loop within a loop.
+const MAIN_HOLES: usize = 3;
 
 /// One hole, over the thresholds at which it is seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +39,8 @@ impl Track {
         self.max_threshold - self.min_threshold
     }
 
-    /// The diameter, in cells, of a circle whose hole dies as this one does: 2·l_death/√3.
+    /// The diameter, in cells, of a circle whose hole dies as this one does: 2·l_death/√3. A
+    /// ring with emission inside it dies sooner, and so comes out smaller.
     pub fn diameter(&self) -> f64 {
         2.0 * self.bar.death / 3f64.sqrt()
     }
@@ -72,24 +78,39 @@ pub(super) fn track_holes(stepper: &mut Stepper, steps: &[&Step]) -> Result<Vec<
         let by_lifespan = b.bar.lifespan().total_cmp(&a.bar.lifespan());
         b.contrast().total_cmp(&a.contrast()).then(by_lifespan)
     });
-    mark_nested(stepper, &mut tracks)?;
+    mark_nested(stepper, steps, &mut tracks)?;
     Ok(tracks)
 }
 
-/// Looks for a loop within a loop among the two main holes.
+/// Looks for a loop within a loop, among the main holes that have no gap.
 ///
-/// One is nested if it is still there when only the points inside the other's outline are kept.
+/// A hole is nested if it is still there when only the points inside another's outline are kept.
 /// The outer loop's bar can be the shorter one, since it dies as soon as it meets the inner loop.
-fn mark_nested(stepper: &mut Stepper, tracks: &mut [Track]) -> Result<(), RingError> {
-    let [first, second, ..] = tracks else { return Ok(()) };
-    let points = [first.threshold, second.threshold].map(|threshold| stepper.points(threshold));
-    for (track, own, other) in [(second, 1, 0), (first, 0, 1)] {
-        let inside = interior(&points[other], stepper.prepared.grid);
-        let kept = Vec::from_iter(points[own].iter().copied().filter(|&cell| inside(cell)));
-        if stepper.step_of(track.threshold, &kept)?.bars.contains(&track.bar) {
-            track.nested = true;
-            break;
-        }
+fn mark_nested(
+    stepper: &mut Stepper,
+    steps: &[&Step],
+    tracks: &mut [Track],
+) -> Result<(), RingError> {
+    let is_loop = |track: &&mut Track| track.bar.birth <= SQRT_2;
+    let mut loops = Vec::from_iter(tracks.iter_mut().filter(is_loop).take(MAIN_HOLES));
+    if loops.len() < 2 {
+        return Ok(());
+    }
+    let cells = |threshold| &steps[steps.partition_point(|step| step.threshold < threshold)].cells;
+    let grid = stepper.prepared.grid;
+    let inside = interior(cells(loops[0].threshold), grid);
+    let mut kept_in = |track: &Track, inside: &dyn Fn((usize, usize)) -> bool| {
+        let kept =
+            Vec::from_iter(cells(track.threshold).iter().copied().filter(|&cell| inside(cell)));
+        Ok::<_, RingError>(
+            kept.len() >= 4 && stepper.step_of(track.threshold, kept)?.bars.contains(&track.bar),
+        )
+    };
+    for track in &mut loops[1..] {
+        track.nested = kept_in(track, &inside)?;
+    }
+    if !loops.iter().any(|track| track.nested) {
+        loops[0].nested = kept_in(loops[0], &interior(cells(loops[1].threshold), grid))?;
     }
     Ok(())
 }

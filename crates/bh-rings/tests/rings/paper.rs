@@ -96,8 +96,9 @@ fn the_phase_diagram_loses_the_smaller_ring_first() {
 
 #[test]
 fn an_even_ring_is_strong_and_a_lopsided_one_weak() {
-    let verdict =
-        |image| GridScan::new().scan(&image).map(|scan| (scan.class, scan.strong)).unwrap();
+    let verdict = |image: Array2<f64>| {
+        GridScan::new().scan(&image).map(|scan| (scan.class, scan.strong)).unwrap()
+    };
     assert_eq!(verdict(stepped_ring(0.0, 2.0)), (Class::Ring, true));
     assert_eq!(verdict(stepped_ring(0.0, 1.0)), (Class::Ring, false));
 }
