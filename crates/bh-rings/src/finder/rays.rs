@@ -18,7 +18,12 @@ pub(super) static DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
     })
 });
 
-/// The finest distance between samples along a ray.
+/// A third of the directions, with the same symmetry.
+pub(super) fn spokes() -> impl Iterator<Item = Point> {
+    DIRECTIONS.iter().copied().skip(1).step_by(3)
+}
+
+/// The distance between samples along a ray.
 pub(super) const STEP: f64 = 0.5;
 
 /// A frame as a smooth function of place.
@@ -52,7 +57,7 @@ impl<'a> Rays<'a> {
 
     /// The brightness, by Catmull-Rom interpolation: a linear one would put every
     /// crest on a pixel's edge. Beyond the image is empty sky.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, point: Point) -> f64 {
         let ((row, col), (rows, cols)) = (self.place(point), self.frame.pixels.dim());
         // Counted from one pixel before the image, so that casts round down.
@@ -104,10 +109,10 @@ impl<'a> Rays<'a> {
         let (mut best, mut peak) = (start, at(start));
         // The stretch that is as bright as the peak: more than a point if the ring is saturated.
         let mut top = [start; 2];
-        let mut radius = start + 2.0 * STEP;
+        let mut radius = start + STEP;
         while radius <= end {
             let brightness = at(radius);
-            if (brightness - peak).abs() <= 1e-9 * peak.abs() && radius - top[1] < 3.0 * STEP {
+            if (brightness - peak).abs() <= 1e-9 * peak.abs() && radius - top[1] < 1.5 * STEP {
                 top[1] = radius;
             } else if brightness > peak {
                 (best, peak, top) = (radius, brightness, [radius; 2]);
@@ -115,16 +120,16 @@ impl<'a> Rays<'a> {
             {
                 break;
             }
-            radius += 2.0 * STEP;
+            radius += STEP;
         }
-        if best == start || best + 2.0 * STEP > end {
+        if best == start || best + STEP > end {
             return None;
         }
         let middle = 0.5 * (top[0] + top[1]);
         let shift =
             if top[0] == top[1] { vertex(at(best - STEP), peak, at(best + STEP)) } else { 0.0 };
         let radius = middle + STEP * shift;
-        Some(Crest { direction, radius, brightness: peak.max(at(radius)) })
+        Some(Crest { direction, radius, brightness: peak })
     }
 
     /// The full width at half maximum along the ray through `crest`, within twice its radius.
@@ -149,8 +154,7 @@ impl<'a> Rays<'a> {
     pub(super) fn disk_mean(&self, centre: Point, radius: f64) -> f64 {
         // The middles of three annuli of equal area.
         let radii = [1.0, 3.0, 5.0].map(|sixths: f64| radius * (sixths / 6.0).sqrt());
-        let spokes = DIRECTIONS.iter().skip(1).step_by(3);
-        let sum: f64 = spokes.flat_map(|&spoke| radii.map(|r| self.at(centre + spoke * r))).sum();
+        let sum: f64 = spokes().flat_map(|spoke| radii.map(|r| self.at(centre + spoke * r))).sum();
         sum / RAYS as f64
     }
 }

@@ -3,7 +3,7 @@
 use super::background::{DETECTION, median};
 use super::circle::{Circle, Point};
 use super::holes::Basin;
-use super::rays::{Crest, DIRECTIONS, RAYS, Rays, vertex};
+use super::rays::{Crest, DIRECTIONS, RAYS, Rays, spokes, vertex};
 
 /// How far the rays run, in radii of the hole.
 const REACH: f64 = 3.0;
@@ -56,34 +56,37 @@ impl Ridge {
 
 /// The ridge that closes `basin`, unless it is itself noise.
 pub(super) fn around(rays: &Rays, basin: &Basin) -> Option<Ridge> {
-    let trace = |centre| trace(rays, basin, centre);
-    let mut best = trace(basin.centre)?;
-    if best.median_brightness() < rays.background.above(DETECTION) {
+    let sketch = |centre| trace(rays, basin, centre, spokes());
+    let draw = |centre| {
+        trace(rays, basin, centre, DIRECTIONS.iter().copied()).filter(|ridge| ridge.arc() >= 180.0)
+    };
+    let first = sketch(basin.centre)?;
+    if first.median_brightness() < rays.background.above(DETECTION) {
         return None;
     }
-    let improve = |best: &mut Ridge, ridge: Option<Ridge>| match ridge {
-        Some(ridge) if ridge.roughness() < best.roughness() => *best = ridge,
-        _ => {}
-    };
     // The crests' own circle is close to the answer, but the crests slide as the centre moves.
-    let circle = best.circle(|_| 1.0)?;
-    improve(&mut best, trace(circle.centre));
+    let ridge = first.circle(|_| 1.0).and_then(|circle| draw(circle.centre));
+    let ridge = ridge.or_else(|| draw(basin.centre))?;
     // So finish on the scatter itself, with one parabola along each axis.
-    let (centre, probe) = (best.centre, 0.08 * best.radius);
-    let merit = |ridge: Option<&Ridge>| ridge.map_or(-1.0, |ridge| -ridge.roughness().powi(2));
-    let [down, across] = [Point { y: probe, x: 0.0 }, Point { y: 0.0, x: probe }].map(|step| {
-        let [before, after] = [centre - step, centre + step].map(|to| merit(trace(to).as_ref()));
-        step * vertex(before, merit(Some(&best)), after)
-    });
-    improve(&mut best, trace(centre + down + across));
-    Some(best)
+    let (centre, probe) = (ridge.centre, 0.08 * ridge.radius);
+    let merit = |centre| sketch(centre).map_or(-1.0, |ridge| -ridge.roughness().powi(2));
+    let here = merit(centre);
+    let [down, across] = [Point { y: probe, x: 0.0 }, Point { y: 0.0, x: probe }]
+        .map(|step| step * vertex(merit(centre - step), here, merit(centre + step)));
+    let moved = draw(centre + down + across).filter(|moved| moved.roughness() < ridge.roughness());
+    Some(moved.unwrap_or(ridge))
 }
 
-fn trace(rays: &Rays, basin: &Basin, centre: Point) -> Option<Ridge> {
+fn trace(
+    rays: &Rays,
+    basin: &Basin,
+    centre: Point,
+    directions: impl Iterator<Item = Point>,
+) -> Option<Ridge> {
     // A moat between two rings may close on the inner one, which is then the ridge that it marks.
     let closes_inside = !basin.holds(rays.place(basin.centre))
         && (basin.saddle - basin.centre).norm() < 0.7 * basin.radius;
-    let crest = |&direction: &Point| {
+    let crest = |direction: Point| {
         let holds = |radius: f64| basin.holds(rays.place(centre + direction * radius));
         let radii = (0..(2.0 * basin.radius) as u32).map(f64::from);
         let span = if closes_inside {
@@ -95,6 +98,5 @@ fn trace(rays: &Rays, basin: &Basin, centre: Point) -> Option<Ridge> {
         };
         rays.crest(centre, direction, span, basin.rim)
     };
-    let crests = Vec::from_iter(DIRECTIONS.iter().filter_map(crest));
-    Ridge::new(centre, crests).filter(|ridge| ridge.arc() >= 180.0)
+    Ridge::new(centre, directions.filter_map(crest).collect())
 }
