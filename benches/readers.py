@@ -104,7 +104,7 @@ def real_cases() -> Iterator[Case]:
 
 
 def numpy_cases(folder: Path, stack: NDArray[np.float64]) -> Iterator[Case]:
-    for code in "b1 i1 u1 i2 u2 i4 u4 i8 u8 f2 f4 f8".split():
+    for code in ["b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"]:
         for end, order in ("<C", ">C", "<F", ">F"):
             path = folder / f"{code}-{ord(end)}{order}.npy"
             typed = stack.astype(end + code)
@@ -124,7 +124,7 @@ def numpy_cases(folder: Path, stack: NDArray[np.float64]) -> Iterator[Case]:
 
 
 def fits_cases(folder: Path, stack: NDArray[np.float64]) -> Iterator[Case]:
-    for code in "u1 i1 i2 u2 i4 u4 i8 f4 f8".split():
+    for code in ["u1", "i1", "i2", "u2", "i4", "u4", "i8", "f4", "f8"]:
         hdus = fits.HDUList([fits.PrimaryHDU(), fits.ImageHDU(stack.astype(code))])
         hdus.writeto(path := folder / f"{code}.fits")
         yield Case(path, stack.astype(code))
@@ -144,7 +144,7 @@ def picture_cases(folder: Path, stack: NDArray[np.float64]) -> Iterator[Case]:
         {"compression": "zlib"},
         {"tile": (16, 16)},
     ]
-    for code in "u1 u2 i2 u4 f4 f8".split():
+    for code in ["u1", "u2", "i2", "u4", "f4", "f8"]:
         for number, options in enumerate(encodings):
             path = folder / f"{code}-{number}.tif"
             tifffile.imwrite(path, stack.astype(code), photometric="minisblack", **options)  # type: ignore[arg-type]
@@ -167,7 +167,7 @@ def hdf5_cases(folder: Path, stack: NDArray[np.float64]) -> Iterator[Case]:
         {"compression": "lzf"},
         {"chunks": (1, 8, 8), "maxshape": (None, None, None)},
     ]
-    for code in "u1 >u2 i4 f4 >f8".split():
+    for code in ["u1", ">u2", "i4", "f4", ">f8"]:
         for number, options in enumerate(encodings):
             path = folder / f"{code.strip('>')}-{number}.h5"
             with h5py.File(path, "w", libver="latest" if "chunks" in options else None) as file:

@@ -1,7 +1,6 @@
 //! The `tda` command: arguments, batches and printing.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, reason = "the subcommands that use the frame are still to come")]
 
 mod diagram;
 mod distance;

@@ -46,8 +46,8 @@ pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError>
         let mut grid = Grid::parse(text, reader.content)?;
         let kept = columns::choose(&mut grid, reader)?;
         let values = match reader.content {
-            Content::Distances => triangle::distances(&grid, &kept)?,
-            Content::Image | Content::Points => grid.to_array(&kept)?,
+            Content::Distances => triangle::distances(grid, &kept)?,
+            Content::Image | Content::Points => grid.into_array(&kept)?,
         };
         reader.unpolarised(Ok(Frames::single(values)))
     })

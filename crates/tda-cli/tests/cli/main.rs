@@ -1,7 +1,5 @@
 //! Runs the `tda` binary as a user would.
 
-#![allow(dead_code, reason = "the subcommands' tests are still to come")]
-
 mod diagram;
 mod distance;
 mod help;

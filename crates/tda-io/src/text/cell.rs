@@ -36,7 +36,9 @@ impl Cell {
     #[inline]
     pub(crate) fn parse(text: &str) -> Self {
         match text.parse() {
-            Ok(number) if text.as_bytes().contains(&b'.') => Self::Number(number, Spelling::Point),
+            Ok(number) if text.bytes().any(|byte| byte == b'.') => {
+                Self::Number(number, Spelling::Point)
+            }
             Ok(number) => Self::Number(number, Spelling::Plain),
             Err(_) if text.is_empty() => Self::Empty,
             Err(_) => Self::parse_unusual(text),

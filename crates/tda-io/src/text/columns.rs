@@ -146,8 +146,11 @@ fn is_index(
         values.windows(3).all(|run| (run[0] + run[2] - 2.0 * run[1]).abs() <= 1e-9 * run[2].abs())
     };
     let shortest = if kept.iter().all(|&place| is_whole(place)) { 4 } else { 3 };
-    let is_named_axis = grid.names.first().is_some_and(|name| is_axis(name));
-    match is_named_axis || grid.len() < shortest || kept.iter().all(is_straight) {
+    let is_named_axis = |&place: &usize| grid.names.get(place).is_some_and(|name| is_axis(name));
+    if kept.len() > 2 && !is_named_axis(&0) && kept[1..].iter().all(is_named_axis) {
+        return Ok(true);
+    }
+    match is_named_axis(&0) || grid.len() < shortest || kept.iter().all(is_straight) {
         true => Ok(false),
         false => Err(ReadError::MaybeIndex),
     }

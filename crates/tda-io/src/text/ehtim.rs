@@ -30,7 +30,8 @@ pub(super) fn image(
     if grid.len() != count {
         return Err(invalid(format!("it has {} of its {cols} × {rows} pixels", grid.len())));
     }
-    let table = grid.to_array(&Vec::from_iter(0..grid.columns.len()))?;
+    let columns = Vec::from_iter(0..grid.columns.len());
+    let table = grid.into_array(&columns)?;
     let stokes = reader.stokes.unwrap_or(Stokes::I);
     if table.ncols() < 3 + stokes as usize {
         return Err(ReadError::NoStokes(stokes));

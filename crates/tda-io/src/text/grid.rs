@@ -37,7 +37,9 @@ impl<'a> Grid<'a> {
     pub(super) fn parse(text: &'a str, content: Content) -> Result<Self, ReadError> {
         let data = || lines(text).filter(|line| !line.is_comment);
         let no_numbers = || invalid("it has no rows of numbers");
-        let last = data().last().ok_or_else(no_numbers)?.without_remark();
+        let backwards = text.rsplit(['\n', '\r']).flat_map(lines);
+        let last = backwards.filter(|line| !line.is_comment).map(Line::without_remark).next();
+        let last = last.ok_or_else(no_numbers)?;
         let separator = Separator::of_table(data(), last);
         let sample = Vec::from_iter(separator.cells(last).take(MAX_COLUMNS).map(Cell::parse));
         let first = first_row(data(), separator, &sample).ok_or_else(no_numbers)?;
@@ -53,6 +55,7 @@ impl<'a> Grid<'a> {
             let flaw = grid.columns.iter().find_map(|column| column.flaw.as_deref());
             return Err(flaw.map_or_else(no_numbers, not_a_number));
         }
+        check_not_totals(last, grid.line(grid.len() - 1))?;
         grid.is_first_row_bare &= grid.spelt(Spelling::Plain).0 == grid.row(0).len();
         grid.check_decimal_marks(separator)?;
         if separator == Separator::Mark(b',')
@@ -160,7 +163,7 @@ impl<'a> Grid<'a> {
     }
 
     /// These columns, which every row must have.
-    pub(super) fn to_array(&self, kept: &[usize]) -> Result<Array2<f64>, ReadError> {
+    pub(super) fn into_array(self, kept: &[usize]) -> Result<Array2<f64>, ReadError> {
         self.check_numbers(kept)?;
         let width = kept.iter().max().map_or(0, |last| last + 1);
         if let Some(short) = (0..self.len()).find(|&row| self.row(row).len() < width) {
@@ -169,11 +172,27 @@ impl<'a> Grid<'a> {
             let cause = format!("it has {} values, and {other} has {width}", self.row(short).len());
             return Err(ReadError::line(self.line(short), cause));
         }
-        let mut values = Vec::with_capacity(count_values(&[self.len(), kept.len()])?);
-        for row in (0..self.len()).map(|row| self.row(row)) {
-            values.extend(kept.iter().map(|&column| row[column]));
+        let shape = (self.len(), kept.len());
+        let is_all = kept.iter().copied().eq(0..self.columns.len());
+        let mut values = Vec::with_capacity(count_values(&[shape.0, shape.1])?);
+        if is_all && self.values.len() == shape.0 * shape.1 {
+            values = self.values;
+        } else {
+            for row in (0..shape.0).map(|row| self.row(row)) {
+                values.extend(kept.iter().map(|&column| row[column]));
+            }
         }
-        Array2::from_shape_vec((self.len(), kept.len()), values).map_err(invalid)
+        Array2::from_shape_vec(shape, values).map_err(invalid)
+    }
+}
+
+/// In a table whose rows have names, a spreadsheet's last row would pass for one more point.
+fn check_not_totals(last: &str, line: usize) -> Result<(), ReadError> {
+    let name = last.split([',', ';', '\t', ' ', '"', ':']).find(|word| !word.is_empty());
+    let is_name = |word: &&str| name.is_some_and(|name| name.eq_ignore_ascii_case(word));
+    match ["total", "totals", "sum", "mean", "average"].into_iter().find(is_name) {
+        Some(word) => Err(ReadError::line(line, format!("remove this row, the table's {word}"))),
+        None => Ok(()),
     }
 }
 

@@ -102,7 +102,10 @@ impl Separator {
                 }
         };
         line.as_bytes().split(is_cut).filter_map(move |bytes| {
-            let cell = line[start..start + bytes.len()].trim();
+            let cell = &line[start..start + bytes.len()];
+            // Most cells are bare numbers, and trimming would cost as much as parsing them.
+            let is_bare = matches!(bytes, [b'-' | b'0'..=b'9', .., b'0'..=b'9']);
+            let cell = if is_bare { cell } else { cell.trim() };
             start += bytes.len() + 1;
             let unquoted = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"'));
             (self != Self::Spaces || !cell.is_empty()).then(|| unquoted.map_or(cell, str::trim))

@@ -7,13 +7,13 @@ use super::invalid;
 use crate::ReadError;
 use crate::layout::count_values;
 
-pub(super) fn distances(grid: &Grid, kept: &[usize]) -> Result<Array2<f64>, ReadError> {
+pub(super) fn distances(grid: Grid, kept: &[usize]) -> Result<Array2<f64>, ReadError> {
     let len = |row: usize| kept.iter().filter(|&&column| column < grid.row(row).len()).count();
     let value = |row: usize, place: usize| grid.row(row)[kept[place]];
     let rows = grid.len();
     count_values(&[rows.max(1), kept.len().max(1)])?;
     if rows == 0 || kept.is_empty() || !kept.is_sorted() {
-        return grid.to_array(kept);
+        return grid.into_array(kept);
     }
     grid.check_numbers(kept)?;
 
@@ -33,7 +33,7 @@ pub(super) fn distances(grid: &Grid, kept: &[usize]) -> Result<Array2<f64>, Read
     let is_lower = rows > 1 && (len(0), len(1)) == (1, 2);
     let is_upper = rows > 1 && (len(0), len(1)) == (rows, rows - 1);
     if !is_lower && !is_upper {
-        return grid.to_array(kept);
+        return grid.into_array(kept);
     }
     let expected = |row: usize| if is_lower { row + 1 } else { rows - row };
     if let Some(row) = (0..rows).find(|&row| len(row) != expected(row)) {

@@ -45,6 +45,7 @@ fn points_are_the_same_however_they_were_saved() {
         "# id x y\n7 0.5 -1.25\n8 2 30\n9 4.5 0\n",
         "x,y,Label,note\n0.5,-1.25,1,\"a, b\"\n2,30,0,\n4.5,0,1,fine\n",
         "0.5,-1.25,first\n2,30,second\n4.5,0\n",
+        "Point,x,y\n1,0.5,-1.25\n2,2,30\n3,4.5,0\n",
         "A,0.5,-1.25\nB,2,30\nC,4.5,0\n",
     ];
     assert_all_give(&points(), &expected, &texts);
@@ -70,6 +71,7 @@ fn a_damaged_row_is_never_taken_for_a_title_or_a_comment() {
         ("x,y,z\n1,2,\n3,4,\n", "names 3 columns, and the rows have 2"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "names 2 columns, and the rows have 4"),
         ("1,2\n3,4\nTotal,6\n", "line 3"),
+        ("a,1,2\nb,3,4\nTotal,4,6\n", "line 3: remove this row"),
         ("1.5;2\n3,5;4\n", "one decimal mark"),
         ("1,234\t2\n3\t4\n", "thousands"),
         ("1,05\n2,5\n", "decimal comma"),
