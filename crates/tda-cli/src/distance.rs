@@ -67,6 +67,9 @@ struct Saved {
     diagram: Diagram,
 }
 
+/// The places of two bars, with `None` for the diagonal, and the cost of matching them.
+type Match = (Option<usize>, Option<usize>, f64);
+
 #[derive(Serialize)]
 struct Comparison<'a> {
     file: &'a str,
@@ -76,7 +79,7 @@ struct Comparison<'a> {
     /// JSON has no infinity, so it shows that as null.
     distance: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    matching: Option<Vec<(Option<usize>, Option<usize>, f64)>>,
+    matching: Option<Vec<Match>>,
 }
 
 impl Record for Comparison<'_> {

@@ -144,12 +144,8 @@ impl InputArgs {
         !self.files.iter().any(|file| file == Path::new("-"))
     }
 
-    /// Every image of the inputs, in order. The first bad file is an error.
-    pub(crate) fn load_all(&self) -> Result<Vec<(Input, Frame)>> {
-        self.map_all(|input, frame| Ok((input.clone(), frame)))
-    }
-
     /// `job` of every image of the inputs, in order and in parallel, with few images in memory.
+    /// The first bad input is an error.
     pub(crate) fn map_all<R: Send>(
         &self,
         job: impl Fn(&Input, Frame) -> Result<R> + Sync,

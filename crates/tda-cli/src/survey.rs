@@ -116,14 +116,15 @@ impl Survey<'_> {
         let new_worker = || {
             let mut scratch = new_scratch();
             move |input: &Input, frame: Result<Frame>| {
-                rows.of(input, schedule::guarded(|| job(&mut scratch, input, frame?)))
+                let row = schedule::guarded(|| rows.of(input, &job(&mut scratch, input, frame?)?));
+                row.unwrap_or_else(|error| rows.of_error::<R>(input, &error))
             }
         };
         let threads = self.common.threads();
         let finished = schedule::run(threads, tasks, &self.reader, &progress, new_worker, emit);
         progress.finish_and_clear();
         finished.context("cannot write the results")?;
-        journal.iter().for_each(Journal::end);
+        journal.inspect(|journal| journal.end(&tally));
         Ok(tally.report(listing.passed_over))
     }
 

@@ -1,7 +1,7 @@
 //! Goes on with an interrupted survey.
 //!
 //! Rows are written in input order, so the output itself says how far a run came. A hidden file
-//! beside it holds the options of an unfinished run, so that a table never mixes two sets of them.
+//! beside it holds the options of the run, so that a table never mixes two sets of them.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
@@ -24,7 +24,7 @@ pub(super) struct Journal<'a> {
 impl<'a> Journal<'a> {
     pub(super) fn beside(output: &'a Path) -> Self {
         let mut name = std::ffi::OsString::from(".");
-        name.extend([output.file_name().unwrap_or_default(), ".unfinished".as_ref()]);
+        name.extend([output.file_name().unwrap_or_default(), ".options".as_ref()]);
         Self { output, options_file: output.with_file_name(name) }
     }
 
@@ -47,8 +47,11 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    pub(super) fn end(&self) {
-        let _ = fs::remove_file(&self.options_file);
+    /// A single input is done again on resuming, so its options need no record.
+    pub(super) fn end(&self, tally: &Tally) {
+        if tally.inputs() <= 1 {
+            let _ = fs::remove_file(&self.options_file);
+        }
     }
 
     /// Opens the output after its last whole input, and moves `tasks` and `tally` there.
@@ -72,7 +75,7 @@ impl<'a> Journal<'a> {
         let kept = skip_finished(BufReader::new(&file), rows, tasks, tally)?;
         if let Ok(earlier) = fs::read_to_string(&self.options_file) {
             ensure!(
-                kept == 0 || earlier == options(),
+                tally.inputs() == 0 || earlier == options(),
                 "it was begun with other options: {earlier}"
             );
         }

@@ -72,16 +72,15 @@ impl Rows {
         text
     }
 
-    pub(super) fn of<R: Record>(&self, input: &Input, result: Result<R>) -> Row {
-        let row = result.and_then(|record| {
-            let text = self.text(input, Some(&record), None)?;
-            Ok(Row { text, outcome: Outcome::Done(record.class()) })
-        });
-        row.unwrap_or_else(|error| {
-            let error = format!("{error:#}");
-            let text = self.text::<R>(input, None, Some(&error)).unwrap_or_default();
-            Row { text, outcome: Outcome::Failed(format!("{input}: {error}")) }
-        })
+    pub(super) fn of(&self, input: &Input, record: &impl Record) -> Result<Row> {
+        let text = self.text(input, Some(record), None)?;
+        Ok(Row { text, outcome: Outcome::Done(record.class()) })
+    }
+
+    pub(super) fn of_error<R: Record>(&self, input: &Input, error: &anyhow::Error) -> Row {
+        let error = format!("{error:#}");
+        let text = self.text::<R>(input, None, Some(&error)).expect("it is all plain text");
+        Row { text, outcome: Outcome::Failed(format!("{input}: {error}")) }
     }
 
     fn text<R: Record>(

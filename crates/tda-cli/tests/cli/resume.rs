@@ -48,5 +48,5 @@ fn a_killed_run_keeps_its_rows_and_its_options() {
     sandbox.write("in/000.npy", "");
     sandbox.tda(&format!("{line} --threads 3")).ok();
     assert_eq!(sandbox.read("out.json"), whole);
-    assert_eq!(sandbox.list(""), ["in", "out.json"]);
+    sandbox.tda(&format!("{line} --max-dim 0")).fails_with("other options");
 }
