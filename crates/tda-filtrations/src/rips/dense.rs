@@ -13,15 +13,17 @@
 
 mod bitsets;
 mod keys;
+mod order;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::distances::{Distances, LANES};
+use super::distances::Distances;
 use super::pairing::{Edge, Pairing, Scope};
 use super::sweep::Sweep;
 use super::{MAX_DENSE_POINTS, RipsBuffers, RipsError};
 use bitsets::{Bitsets, Block};
 use keys::{ABSENT, Key, KeyedEdge, Table};
+use order::Ties;
 
 /// Past the last possible birth, each round adds this fraction to the edges drawn.
 const GROWTH: f64 = 0.5;
@@ -34,6 +36,7 @@ pub(super) struct Buffers {
     keys: Vec<Key>,
     blocks: Vec<Block>,
     round: Vec<KeyedEdge>,
+    spare: Vec<KeyedEdge>,
 }
 
 /// About how much memory the sweep needs.
@@ -62,7 +65,7 @@ fn run<S: Simd>(
     simd: S,
     distances: &dyn Distances,
     scope: Scope,
-    Buffers { keys, blocks, round }: &mut Buffers,
+    Buffers { keys, blocks, round, spare }: &mut Buffers,
 ) -> Result<Pairing, RipsError> {
     let points = distances.points();
     let table = Table::new(simd, distances, scope.limit(), keys)?;
@@ -73,12 +76,12 @@ fn run<S: Simd>(
 
     let mut sweep = Sweep::new(points, scope);
     let mut graph = Bitsets::new(simd, table, blocks);
-    let mut ties = Ties { distances, exact: Vec::new(), row: Vec::new() };
+    let mut ties = Ties::new(distances);
     let mut drawn = -1;
     'sweep: while drawn < last_key {
         let end = end_of_round(&sample, drawn, last_birth).min(last_key);
         graph.table.draw(drawn + 1..=end, round);
-        round.sort_unstable();
+        order::sort_by_key(round, spare);
         drawn = end;
 
         for run in round.chunk_by_mut(|x, y| x.key() == y.key()) {
@@ -135,38 +138,4 @@ fn end_of_round(sample: &[Key], drawn: Key, last_birth: Key) -> Key {
     let wanted = rank(last_birth).max(done + (GROWTH * done as f64) as usize + 2);
     let next = wanted.min(done + sample.len() / FEWEST_ROUNDS + 2);
     sample.get(next).copied().unwrap_or(ABSENT)
-}
-
-/// Room to order the edges that share a key.
-struct Ties<'a> {
-    distances: &'a dyn Distances,
-    exact: Vec<(u64, KeyedEdge)>,
-    row: Vec<f64>,
-}
-
-impl Ties<'_> {
-    /// Puts the edges that are shorter than `ceiling` first, in the order of their exact lengths,
-    /// and counts them.
-    fn sort(&mut self, run: &mut [KeyedEdge], ceiling: f64) -> Result<usize, RipsError> {
-        self.exact.clear();
-        for group in run.chunk_by(|x, y| x.ends()[0] == y.ends()[0]) {
-            // Where much of a row ties, as with one-hot points, vector code does the whole faster.
-            let [a, _] = group[0].ends();
-            let is_whole_row = group.len() > LANES + a / 4;
-            if is_whole_row {
-                self.row.resize(a.next_multiple_of(LANES), 0.0);
-                self.distances.fill_row(a, &mut self.row)?;
-            }
-            for &edge in group {
-                let [_, b] = edge.ends();
-                let length = if is_whole_row { self.row[b] } else { self.distances.between(a, b) };
-                if length < ceiling {
-                    self.exact.push((length.to_bits(), edge));
-                }
-            }
-        }
-        self.exact.sort_unstable();
-        run.iter_mut().zip(&self.exact).for_each(|(slot, &(_, edge))| *slot = edge);
-        Ok(self.exact.len())
-    }
 }

@@ -24,52 +24,64 @@ impl<'a, A: Scalar> Matrix<'a, A> {
             return Err(super::dense::too_large(entries.nrows()));
         }
         let matrix = Self(entries);
-        if !matrix.is_exact() {
-            matrix.check()?;
+        // Nearly every matrix passes with the slack of its last row alone, which saves a pass.
+        let last_row = entries.nrows().saturating_sub(1);
+        if !matrix.is_within(slack(entries.slice(s![last_row.., ..]))) {
+            matrix.find_fault(slack(entries))?;
         }
         Ok(matrix)
     }
 
-    /// Whether `holds` for every entry and its mirror image, in one order or the other.
-    fn all_mirrored(&self, holds: impl Fn(f64, f64) -> bool) -> bool {
+    /// Whether the entries are distances, symmetric and zero on the diagonal to within `slack`.
+    fn is_within(&self, slack: f64) -> bool {
         let points = self.points();
         let tile = |start: usize| start..points.min(start + TILE);
-        (0..points).step_by(TILE).all(|row| {
+        let is_symmetric = (0..points).step_by(TILE).all(|row| {
             (0..=row).step_by(TILE).all(|col| {
                 let lower = self.0.slice(s![tile(row), tile(col)]);
                 let upper = self.0.slice(s![tile(col), tile(row)]).reversed_axes();
-                Zip::from(lower).and(upper).all(|x, y| holds(x.as_(), y.as_()))
+                Zip::from(lower).and(upper).all(|x, y| {
+                    is_distance(x.as_()) && is_distance(y.as_()) && agree(x.as_(), y.as_(), slack)
+                })
             })
-        })
+        });
+        is_symmetric && self.0.diag().iter().all(|x| x.as_() <= slack)
     }
 
-    /// The usual case, which takes one pass.
-    fn is_exact(&self) -> bool {
-        self.0.diag().iter().all(|x| x.as_() == 0.0) && self.all_mirrored(|x, y| x == y && x >= 0.0)
+    fn find_fault(&self, slack: f64) -> Result<(), RipsError> {
+        if self.is_within(slack) {
+            return Ok(());
+        }
+        let entries = || self.0.indexed_iter().map(|((row, col), x)| (row, col, x.as_()));
+        if let Some((row, col, value)) = entries().find(|entry| !is_distance(entry.2)) {
+            return Err(RipsError::InvalidDistance { row, col, value });
+        }
+        for (row, col, value) in entries() {
+            let mirrored = self.0[(col, row)].as_();
+            if row == col && value > slack {
+                return Err(RipsError::Diagonal { row, value });
+            } else if !agree(value, mirrored, slack) {
+                return Err(RipsError::Asymmetric { row, col, value, mirrored });
+            }
+        }
+        Ok(())
     }
+}
 
-    fn check(&self) -> Result<(), RipsError> {
-        let finite = |x: f64| if x < f64::INFINITY { x } else { 0.0 };
-        let slack = TOLERANCE * self.0.fold(0.0, |largest, x| larger(largest, finite(x.as_())));
-        let is_distance = |x: f64| x >= 0.0;
-        let agree = |x: f64, y: f64| x == y || (x - y).abs() <= slack;
-        if !self.all_mirrored(|x, y| is_distance(x) && is_distance(y) && agree(x, y)) {
-            let entries = || self.0.indexed_iter().map(|((row, col), x)| (row, col, x.as_()));
-            if let Some((row, col, value)) = entries().find(|entry| !is_distance(entry.2)) {
-                return Err(RipsError::InvalidDistance { row, col, value });
-            }
-            for (row, col, value) in entries() {
-                let mirrored = self.0[(col, row)].as_();
-                if !agree(value, mirrored) {
-                    return Err(RipsError::Asymmetric { row, col, value, mirrored });
-                }
-            }
-        }
-        match self.0.diag().iter().map(|x| x.as_()).enumerate().find(|&(_, x)| x > slack) {
-            Some((row, value)) => Err(RipsError::Diagonal { row, value }),
-            None => Ok(()),
-        }
-    }
+fn slack<A: Scalar>(entries: ArrayView2<'_, A>) -> f64 {
+    let finite = |x: f64| if x < f64::INFINITY { x } else { 0.0 };
+    TOLERANCE * entries.fold(0.0, |largest, x| larger(largest, finite(x.as_())))
+}
+
+#[inline]
+fn is_distance(x: f64) -> bool {
+    x >= 0.0
+}
+
+/// The first test decides nearly always; the second is for two infinities.
+#[inline]
+fn agree(x: f64, y: f64, slack: f64) -> bool {
+    (x - y).abs() <= slack || x == y
 }
 
 impl<A: Scalar> Distances for Matrix<'_, A> {

@@ -167,6 +167,21 @@ fn a_nearly_symmetric_matrix_is_read_from_its_lower_triangle() {
 }
 
 #[test]
+#[ignore = "reads ../shared/data"]
+fn a_published_matrix_that_is_symmetric_to_its_printed_digits_is_accepted() {
+    let path =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/clouds/fractal_distances.txt");
+    let text = std::fs::read_to_string(path).unwrap();
+    let entries = text.split_whitespace().map(|entry| entry.parse::<f64>().unwrap());
+    let matrix = Array2::from_shape_vec((512, 512), entries.collect()).unwrap();
+    let lower = Array2::from_shape_fn((512, 512), |(a, b)| matrix[(a.max(b), a.min(b))]);
+    assert_ne!(matrix, lower);
+    let diagram = Rips::new().persistence_of_distances(&matrix).unwrap();
+    assert_eq!(diagram, Rips::new().persistence_of_distances(&lower).unwrap());
+    assert_ne!(diagram, Rips::new().persistence_of_distances(&matrix.t()).unwrap());
+}
+
+#[test]
 fn h0_alone_is_not_an_empty_h1() {
     let diagram = Rips::new().max_dimension(0).persistence(&unit_square()).unwrap();
     assert!(diagram.bars(1).is_err());

@@ -224,16 +224,15 @@ impl<'a, S: Simd> Table<'a, S> {
         sample
     }
 
-    /// Lists the edges whose keys are in `range`.
+    /// Lists the edges whose keys are in `range`, in the order of their ends.
     #[inline(always)]
     pub(super) fn draw(&self, range: RangeInclusive<Key>, edges: &mut Vec<KeyedEdge>) {
         edges.clear();
         for a in 1..self.points {
             for (index, span) in self.row(a)[..a.div_ceil(SPAN)].iter().enumerate() {
-                for lane in lanes(self.within(span, range.clone()) & first_lanes(a - index * SPAN))
-                {
-                    edges.push(KeyedEdge::new(span[lane], a, index * SPAN + lane));
-                }
+                let drawn = self.within(span, range.clone()) & first_lanes(a - index * SPAN);
+                let edge = |lane: usize| KeyedEdge::new(span[lane % SPAN], a, index * SPAN + lane);
+                edges.extend(lanes(drawn).map(edge));
             }
         }
     }
