@@ -1,16 +1,12 @@
 """Checks tda-summaries against GUDHI, Hera, persim and SciPy, and times it beside them.
 
-    pip install numpy scipy scikit-learn gudhi persim
-    python benches/summaries.py
+    benches/run summaries.py [--help]
 
-Everything runs on one thread, on simulated diagrams. The exit status is 1 if a result differs
-from the reference's by more than 1e-9 of the largest value, or if the reference gave no answer.
+Everything runs on one thread, on simulated diagrams. Diagrams of up to 600 bars are checked against
+an exact peer. Each timed row is checked against its first peer, which for distances is Hera, as
+the exact ones take minutes. The exit status is 1 if any result differs by more than 1e-9 of the
+largest value, or if that first peer gave no answer within the limit.
 """
-
-import os
-
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-    os.environ[variable] = "1"
 
 import argparse
 import json
@@ -32,12 +28,14 @@ from gudhi import representations
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.float64]
 Peer = Callable[[Array, Array], ArrayLike]
 
 TOLERANCE = 1e-9
 REPEAT_FOR = 0.03
+EXACT = {"bottleneck": "GUDHI", "wasserstein-1": "SciPy", "wasserstein-2": "SciPy"}
 KINDS = ["uniform", "noise", "ties", "near-identical", "shifted", "rips-h0"]
 
 
@@ -85,7 +83,7 @@ def gudhi_row(method: representations.Landscape, scale: float = 1.0) -> Peer:
 
 
 def peers() -> dict[str, dict[str, Peer]]:
-    """The peers for each task, the reference first.
+    """The peers for each task.
 
     persim's Wasserstein distance has another ground metric and its sampled landscape is
     approximate, so they are left out. Its image integrates each pixel, so it is only timed.
@@ -105,8 +103,8 @@ def peers() -> dict[str, dict[str, Peer]]:
         },
         **{
             f"wasserstein-{order}": {
-                "SciPy": partial(scipy_wasserstein, order=order),
                 "Hera": partial(gudhi.hera.wasserstein_distance, order=order, delta=TOLERANCE),
+                "SciPy": partial(scipy_wasserstein, order=order),
             }
             for order in (1, 2)
         },
@@ -164,7 +162,7 @@ def difference(values: Array, reference: ArrayLike) -> float:
 
 def check_small(program: str, task: str, reference: Peer, rng: np.random.Generator) -> float:
     """The worst difference over small diagrams of every kind and of unequal sizes."""
-    sizes = [(1, 1), (1, 5), (2, 2), (9, 3), (17, 20), (60, 45), (30, 150)]
+    sizes = [(1, 1), (1, 5), (2, 2), (9, 3), (17, 20), (60, 45), (30, 150), (600, 450)]
     pairs = [simulate(kind, size, rng) for kind in KINDS for size in sizes]
     answers = zip(ours(program, task, pairs, 0), pairs)
     return max(difference(answer[1:], reference(*pair)) for answer, pair in answers)
@@ -173,9 +171,10 @@ def check_small(program: str, task: str, reference: Peer, rng: np.random.Generat
 def main() -> int:
     tasks = peers()
     parser = argparse.ArgumentParser(description="Compare tda-summaries with its peers.")
-    parser.add_argument("--tasks", nargs="+", choices=tasks, default=[*tasks][:-1])
+    parser.add_argument("--tasks", nargs="+", choices=tasks, default=[*tasks])
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
-    parser.add_argument("--bars", nargs="+", type=int, default=[100, 5000])
+    parser.add_argument("--bars", nargs="*", type=int, default=[100, 5000])
+    parser.add_argument("--skip-small", action="store_true", help="skip the small diagrams")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--limit", type=float, default=300, help="seconds that a peer may take")
     parser.add_argument("--program", help="a built beside_peers, instead of calling cargo")
@@ -187,10 +186,10 @@ def main() -> int:
     print("|---|---|--:|--:|---|--:|--:|--:|")
     for task in options.tasks:
         (first, reference), *others = tasks[task].items()
-        # persim's exact landscape is wrong where bars share an end.
-        if task != "corners":
+        if not options.skip_small:
             rng = np.random.default_rng(options.seed)
-            worst = max(worst, check_small(program, task, reference, rng))
+            exact = tasks[task][EXACT.get(task, first)]
+            worst = max(worst, check_small(program, task, exact, rng))
         for bars in options.bars:
             for kind in options.kinds:
                 pair = simulate(kind, (bars, bars), np.random.default_rng([options.seed, bars]))
@@ -208,9 +207,10 @@ def main() -> int:
                     f"| {above}{best * 1e3:.5g} | {above}{best / answer[0]:.1f} | {error:.0e} |",
                     flush=True,
                 )
-    print(f"\nLargest difference, small diagrams included: {worst:.1e}")
+    print(f"\nLargest difference: {worst:.1e}")
     return 0 if worst <= TOLERANCE else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with threadpool_limits(1):
+        sys.exit(main())

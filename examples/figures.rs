@@ -40,7 +40,7 @@ fn black_hole() -> Result<Figure, Box<dyn Error>> {
 }
 
 fn condensate() -> Result<Figure, Box<dyn Error>> {
-    let image = Simulator::new().solitons(2).shot(0)?.image;
+    let image = Simulator::new().solitons(2).shot(12)?.image;
     let found = Detector::new().detect(&image)?;
     Ok(solitons::detection(&image, &found).title("A simulated condensate"))
 }
