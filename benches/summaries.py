@@ -36,7 +36,7 @@ Peer = Callable[[Array, Array], ArrayLike]
 TOLERANCE = 1e-9
 REPEAT_FOR = 0.03
 EXACT = {"bottleneck": "GUDHI", "wasserstein-1": "SciPy", "wasserstein-2": "SciPy"}
-KINDS = ["uniform", "noise", "ties", "near-identical", "shifted", "rips-h0"]
+KINDS = ["uniform", "noise", "ties", "near-identical", "shifted", "crowds", "rips-h0"]
 
 
 def simulate(kind: str, sizes: tuple[int, int], rng: np.random.Generator) -> list[Array]:
@@ -57,6 +57,8 @@ def simulate(kind: str, sizes: tuple[int, int], rng: np.random.Generator) -> lis
         b = np.sort(rng.permutation(a + rng.normal(0, 1e-4, a.shape)), axis=1)
     elif kind == "shifted":
         b += [0.05, 0.15]
+    elif kind == "crowds":
+        a, b = rng.normal([0, 1], 0.02, a.shape), rng.normal([0, 1.1], 0.02, b.shape)
     return [a, b]
 
 
@@ -191,6 +193,8 @@ def main() -> int:
             exact = tasks[task][EXACT.get(task, first)]
             worst = max(worst, check_small(program, task, exact, rng))
         for bars in options.bars:
+            if task == "corners" and bars > 1000:
+                continue  # persim takes cubic time.
             for kind in options.kinds:
                 pair = simulate(kind, (bars, bars), np.random.default_rng([options.seed, bars]))
                 [answer] = ours(program, task, [pair], REPEAT_FOR)

@@ -114,6 +114,39 @@ impl Tree {
         search.descend(1, 0..self.points.len());
         search.bound
     }
+
+    /// Fills `list` with the cost and place of up to `size` points whose totals are least and below
+    /// `bound`. Gives a floor under the other totals, which is ∞ if none is below the bound.
+    pub(super) fn cheapest(
+        &self,
+        prices: &mut Prices,
+        from: &Point,
+        cost: impl Fn(f64) -> f64 + Copy,
+        bound: f64,
+        size: usize,
+        list: &mut Vec<(f64, usize)>,
+    ) -> f64 {
+        let keep_cheapest = |list: &mut Vec<(f64, usize)>| {
+            let floor = list.select_nth_unstable_by(size, |a, b| a.0.total_cmp(&b.0)).1.0;
+            list.truncate(size);
+            floor
+        };
+        list.clear();
+        list.reserve(2 * size);
+        let mut floor = f64::INFINITY;
+        self.search(prices, from, cost, bound, |place, total| {
+            list.push((total, place));
+            if list.len() == 2 * size {
+                floor = keep_cheapest(list);
+            }
+            smaller(floor, bound)
+        });
+        if list.len() > size {
+            floor = keep_cheapest(list);
+        }
+        list.iter_mut().for_each(|entry| entry.0 = cost(from.distance(&self.points[entry.1])));
+        floor
+    }
 }
 
 fn arrange(points: &mut [Point], node: usize, rectangles: &mut [Rectangle]) {

@@ -2,8 +2,9 @@
 //!
 //! Bars that share an end lie on a line, where the problem is one of aligning two sequences. Any
 //! others go to shortest augmenting paths, which find their edges in a matrix if the diagrams are
-//! small, and in a k-d tree if not.
+//! small, and in a k-d tree if not. Should too many edges come to matter, an auction takes over.
 
+mod auction;
 mod dense;
 mod line;
 mod paths;
@@ -36,22 +37,36 @@ pub(super) fn solve(mut points: [Vec<Point>; 2], order: f64) -> Vec<Couple> {
 fn solve_in_units(points: &[Vec<Point>; 2], order: f64, unit: f64) -> (f64, Vec<Couple>) {
     let scale = power_of_two_near(unit).recip();
     let places = match order {
-        1.0 => solve_with(points, |distance| distance * scale),
-        2.0 => solve_with(points, |distance| (distance * scale).powi(2)),
+        1.0 => solve_with(points, order, |distance| distance * scale),
+        2.0 => solve_with(points, order, |distance| (distance * scale).powi(2)),
         _ if order.fract() == 0.0 && order <= 8.0 => {
-            solve_with(points, |distance| (distance * scale).powi(order as i32))
+            solve_with(points, order, |distance| (distance * scale).powi(order as i32))
         }
-        _ => solve_with(points, |distance| (distance / unit).powf(order)),
+        _ => solve_with(points, order, |distance| (distance / unit).powf(order)),
     };
+    let largest = distances(points, &places).fold(0.0, larger);
+    (largest, places.into_iter().map(|[i, j]| [points[0][i].id, points[1][j].id]).collect())
+}
+
+/// The distances that a matching of places pays for, with some zeros.
+fn distances(points: &[Vec<Point>; 2], places: &[Couple]) -> impl Iterator<Item = f64> + use<> {
     let mut distances = points.each_ref().map(|side| Vec::from_iter(side.iter().map(Point::gap)));
-    for &[i, j] in &places {
+    for &[i, j] in places {
         (distances[0][i], distances[1][j]) = (points[0][i].distance(&points[1][j]), 0.0);
     }
-    let ids = places.into_iter().map(|[i, j]| [points[0][i].id, points[1][j].id]);
-    (distances.into_iter().flatten().fold(0.0, larger), ids.collect())
+    distances.into_iter().flatten()
 }
 
 /// The places in `points` of those that are matched.
-fn solve_with(points: &[Vec<Point>; 2], cost: impl Fn(f64) -> f64 + Copy) -> Vec<Couple> {
-    line::solve(points, cost).unwrap_or_else(|| paths::solve(points, cost))
+fn solve_with(
+    points: &[Vec<Point>; 2],
+    order: f64,
+    cost: impl Fn(f64) -> f64 + Copy,
+) -> Vec<Couple> {
+    // At order 1 many matchings tie exactly, which slows the auction, so only memory is a limit.
+    let count = points[0].len() + points[1].len();
+    let most_listed = 16 * count + if order == 1.0 { 1 << 24 } else { 0 };
+    line::solve(points, cost)
+        .or_else(|| paths::solve(points, cost, most_listed))
+        .unwrap_or_else(|| auction::solve(points, cost))
 }

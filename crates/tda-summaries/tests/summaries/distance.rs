@@ -94,6 +94,23 @@ fn long_bars_do_not_drown_small_differences() {
     }
 }
 
+/// Moving every bar by the same step is the cheapest matching, by Jensen's inequality.
+#[test]
+fn a_displaced_crowd_costs_its_displacement() {
+    let crowd = |rise: f64| {
+        let bar = |k: u32| [0.618_034, 0.754_877_7].map(|step| (f64::from(k) * step).fract());
+        Vec::from_iter((0..450).map(bar).map(|[x, y]| Interval::new(x, 100.0 + rise + y)))
+    };
+    for order in [1.0, 2.0, 40.0, INF] {
+        let expected = 3.0 * 450f64.powf(1.0 / order);
+        assert_relative_eq!(
+            distance(order, &crowd(0.0), &crowd(3.0)),
+            expected,
+            max_relative = 1e-11
+        );
+    }
+}
+
 #[test]
 fn the_ends_of_the_float_range_are_safe() {
     let a = bars(&[(-1.6e308, 1.6e308), (0.0, 5e-324)]);

@@ -16,18 +16,23 @@ use crate::distance::tree::{Point, Tree, larger};
 /// Up to this many distinct points a side, scanning whole rows beats searching a tree.
 const MOST_DENSE: usize = 400;
 
-/// The places in the sorted `points` of those that are matched.
-pub(super) fn solve(points: &[Vec<Point>; 2], cost: impl Fn(f64) -> f64 + Copy) -> Vec<Couple> {
+/// The places in the sorted `points` of those that are matched, if this method suits them: if
+/// it never needs to keep more than `most_listed` edges.
+pub(super) fn solve(
+    points: &[Vec<Point>; 2],
+    cost: impl Fn(f64) -> f64 + Copy,
+    most_listed: usize,
+) -> Option<Vec<Couple>> {
     let [mut first, mut second] = points.each_ref().map(|points| Side::new(points));
     let mut shares = vec![Vec::new(); second.len()];
-    settle(&mut first, &mut second, &mut shares, cost);
+    settle(&mut first, &mut second, &mut shares, cost, most_listed)?;
     let mut inverse = vec![Vec::new(); first.len()];
     for (target, shares) in shares.iter().enumerate() {
         for share in shares {
             inverse[share.source].push(Share { source: target, count: share.count });
         }
     }
-    settle(&mut second, &mut first, &mut inverse, cost);
+    settle(&mut second, &mut first, &mut inverse, cost, most_listed)?;
 
     let mut couples = Vec::with_capacity(points[0].len());
     for (a, shares) in first.tree.points.iter_mut().zip(inverse) {
@@ -38,7 +43,7 @@ pub(super) fn solve(points: &[Vec<Point>; 2], cost: impl Fn(f64) -> f64 + Copy) 
             b.id += count;
         }
     }
-    couples
+    Some(couples)
 }
 
 /// Matches every source, or proves that it belongs on the diagonal.
@@ -47,7 +52,8 @@ fn settle(
     targets: &mut Side,
     shares: &mut [Vec<Share>],
     cost: impl Fn(f64) -> f64 + Copy,
-) {
+    most_listed: usize,
+) -> Option<()> {
     let points = &sources.tree.points;
     let mut settlement = Settlement {
         diagonal_costs: points.iter().map(|point| cost(point.gap())).collect(),
@@ -65,8 +71,9 @@ fn settle(
     targets.prices = if points.len().max(prices.len()) <= MOST_DENSE {
         settlement.run(Dense::new(points, &targets.tree.points, prices, cost))
     } else {
-        settlement.run(Sparse::new(points, &targets.tree, prices, cost))
-    };
+        settlement.run(Sparse::new(points, &targets.tree, prices, cost, most_listed))
+    }?;
+    Some(())
 }
 
 /// The targets that a search has yet to reach, and the prices of all targets.
@@ -84,6 +91,11 @@ pub(super) trait Frontier {
 
     /// Forgets the edges, for the next search.
     fn clear(&mut self);
+
+    /// Whether so many edges matter that this method no longer suits the diagrams.
+    fn is_overgrown(&self) -> bool {
+        false
+    }
 
     fn into_prices(self) -> Vec<f64>;
 }
@@ -169,7 +181,7 @@ struct Settlement<'a> {
 
 impl Settlement<'_> {
     /// Settles every source, and gives the targets' new prices.
-    fn run(&mut self, mut frontier: impl Frontier) -> Vec<f64> {
+    fn run(&mut self, mut frontier: impl Frontier) -> Option<Vec<f64>> {
         // Bit-reversed tree order spreads the sources evenly, which keeps the early paths short.
         let count = self.to_source.len();
         let slots = count.next_power_of_two().max(2);
@@ -181,9 +193,12 @@ impl Settlement<'_> {
                 is_on_diagonal = matches!(self.shortest.1, End::Diagonal(last) if last == root);
                 self.augment(root);
                 self.reprice(&mut frontier);
+                if frontier.is_overgrown() {
+                    return None;
+                }
             }
         }
-        frontier.into_prices()
+        Some(frontier.into_prices())
     }
 
     /// Dijkstra's search for the shortest augmenting path.

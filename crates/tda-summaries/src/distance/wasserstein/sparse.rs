@@ -10,6 +10,9 @@ use std::collections::BinaryHeap;
 use super::paths::{Frontier, Horizon, Step, UNREACHED};
 use crate::distance::tree::{Point, Prices, Tree, larger, smaller};
 
+/// The work, in passes over a whole cost matrix, after which an auction is likely to be quicker.
+const MOST_PASSES: usize = 32;
+
 #[derive(Clone)]
 struct Shortlist {
     /// Targets, each after its cost.
@@ -26,7 +29,11 @@ pub(super) struct Sparse<'a, C> {
     prices: Prices,
     cost: C,
     shortlists: Vec<Shortlist>,
-    candidates: Vec<(f64, usize)>,
+    /// The sum of the shortlists' lengths.
+    listed: usize,
+    most_listed: usize,
+    /// How many edges all the searches have followed.
+    followed: usize,
     steps: Vec<Step>,
     touched: Vec<usize>,
     /// The bits of a length, which sort as it does, and a matched target; or, numbered after the
@@ -37,13 +44,21 @@ pub(super) struct Sparse<'a, C> {
 }
 
 impl<'a, C: Fn(f64) -> f64 + Copy> Sparse<'a, C> {
-    pub(super) fn new(sources: &'a [Point], targets: &'a Tree, prices: Vec<f64>, cost: C) -> Self {
+    pub(super) fn new(
+        sources: &'a [Point],
+        targets: &'a Tree,
+        prices: Vec<f64>,
+        cost: C,
+        most_listed: usize,
+    ) -> Self {
         let blank = Shortlist { targets: Vec::new(), floor: f64::NEG_INFINITY, start: 0.0 };
         Self {
             steps: vec![UNREACHED; prices.len()],
             prices: targets.prices(prices),
             shortlists: vec![blank; sources.len()],
-            candidates: Vec::new(),
+            listed: 0,
+            most_listed,
+            followed: 0,
             touched: Vec::new(),
             queue: BinaryHeap::new(),
             end: (f64::INFINITY, 0),
@@ -55,34 +70,13 @@ impl<'a, C: Fn(f64) -> f64 + Copy> Sparse<'a, C> {
 
     /// Draws up a longer shortlist at today's prices.
     fn redraw(&mut self, source: usize) {
-        let point = &self.sources[source];
-        let size = (2 * self.shortlists[source].targets.len()).max(4);
+        let (point, Shortlist { targets, floor, .. }) =
+            (&self.sources[source], &mut self.shortlists[source]);
+        let before = targets.len();
         // A target that is dearer than the diagonal is never of use.
-        let diagonal = (self.cost)(point.gap());
-        let candidates = &mut self.candidates;
-        let keep_cheapest = |candidates: &mut Vec<(f64, usize)>| {
-            let floor = candidates.select_nth_unstable_by(size, |a, b| a.0.total_cmp(&b.0)).1.0;
-            candidates.truncate(size);
-            floor
-        };
-        let mut floor = diagonal;
-        let prices = &mut self.prices;
-        self.targets.search(prices, point, self.cost, diagonal, |target, total| {
-            candidates.push((total, target));
-            if candidates.len() == 2 * size {
-                floor = keep_cheapest(candidates);
-            }
-            floor
-        });
-        if candidates.len() > size {
-            floor = keep_cheapest(candidates);
-        }
-        let shortlist = &mut self.shortlists[source];
-        shortlist.floor = if floor < diagonal { floor } else { f64::INFINITY };
-        shortlist.targets.clear();
-        shortlist.targets.extend(candidates.drain(..).map(|(_, target)| {
-            ((self.cost)(point.distance(&self.targets.points[target])), target)
-        }));
+        let (bound, size) = ((self.cost)(point.gap()), (2 * before).max(4));
+        *floor = self.targets.cheapest(&mut self.prices, point, self.cost, bound, size, targets);
+        self.listed = self.listed + targets.len() - before;
     }
 }
 
@@ -91,6 +85,7 @@ impl<C: Fn(f64) -> f64 + Copy> Frontier for Sparse<'_, C> {
         let mut limit = smaller(within.limit, self.end.0);
         let shortlist = &mut self.shortlists[source];
         shortlist.start = start;
+        self.followed += shortlist.targets.len();
         for &(cost, target) in &shortlist.targets {
             let length = larger(start + (cost + self.prices.of_point[target]), within.now);
             let step = &mut self.steps[target];
@@ -137,6 +132,11 @@ impl<C: Fn(f64) -> f64 + Copy> Frontier for Sparse<'_, C> {
         self.touched.drain(..).for_each(|target| self.steps[target] = UNREACHED);
         self.queue.clear();
         self.end.0 = f64::INFINITY;
+    }
+
+    fn is_overgrown(&self) -> bool {
+        self.listed > self.most_listed
+            || self.followed / MOST_PASSES > self.sources.len() * self.steps.len()
     }
 
     fn into_prices(self) -> Vec<f64> {
