@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum, ValueHint};
 use ndarray::Array2;
+use serde_json::{Value, json};
 use tda_core::{Diagram, Interval};
 use tda_filtrations::cubical::{Construction, CubicalBuffers, CubicalError};
 use tda_filtrations::rips::{Metric, RipsBuffers};
@@ -113,8 +114,8 @@ pub(super) struct Computed {
     pub(super) diagram: Diagram,
     /// For each dimension, where each bar is born and dies; empty unless asked for.
     pub(super) locations: Vec<Vec<(Pair, Option<Pair>)>>,
-    /// The pixels or the edges of each H1 bar's loop.
-    pub(super) cycles: Option<Vec<Vec<Pair>>>,
+    /// The closed walks, through pixels or points, that represent each H1 bar.
+    pub(super) cycles: Option<Vec<Value>>,
 }
 
 impl From<Diagram> for Computed {
@@ -132,7 +133,6 @@ impl FiltrationArgs {
             ("--mask-nan", self.mask_nan, is_cubical),
             ("--periodic", self.periodic.is_some(), is_cubical),
             ("--max-dim 2", self.max_dim == 2, is_cubical),
-            ("--cycles", self.cycles, !is_cubical),
             ("--metric", self.metric.is_some(), self.filtration == Kind::Rips),
             ("--max-scale", self.max_scale.is_some(), !is_cubical),
         ];
@@ -221,12 +221,18 @@ impl Engine<'_> {
         if !self.locates() {
             return Ok(cubical.persistence_with(image, buffers)?.into());
         }
-        let located = cubical.locate(image)?;
+        let (located, cycles) = if self.args.cycles {
+            let found = cubical.cycles(image)?;
+            let cycles = (0..).map_while(|bar| Some(json!(found.cycle(bar)?))).collect();
+            (found.located().clone(), Some(cycles))
+        } else {
+            (cubical.locate(image)?, None)
+        };
         let of_dimension = |dimension| {
             Ok(located.bars(dimension)?.map(|bar| (bar.birth_pixel, bar.death_pixel)).collect())
         };
         let locations = (0..self.dimensions()).map(of_dimension).collect::<Result<_>>()?;
-        Ok(Computed { diagram: located.into_diagram(), locations, cycles: None })
+        Ok(Computed { diagram: located.into_diagram(), locations, cycles })
     }
 
     fn of_cloud(&self, values: &Array2<f64>, buffers: &mut RipsBuffers) -> Result<Computed> {
@@ -242,7 +248,10 @@ impl Engine<'_> {
             Ok(located.bars(dimension)?.map(|bar| (bar.birth_points, bar.death_points)).collect())
         };
         let locations = (0..self.dimensions()).map(of_dimension).collect::<Result<_>>()?;
-        let cycles = self.args.cycles.then(|| (0..).map_while(|bar| located.cycle(bar)).collect());
+        let cycles = self
+            .args
+            .cycles
+            .then(|| (0..).map_while(|bar| Some(json!(located.cycle(bar)?))).collect());
         Ok(Computed { diagram: located.into_diagram(), locations, cycles })
     }
 }

@@ -36,7 +36,7 @@ impl Serialize for DiagramRecord<'_> {
             #[serde(flatten)]
             locations: BTreeMap<String, &'a Vec<(Pair, Option<Pair>)>>,
             #[serde(skip_serializing_if = "Option::is_none")]
-            h1_cycles: &'a Option<Vec<Vec<Pair>>>,
+            h1_cycles: &'a Option<Vec<serde_json::Value>>,
             #[serde(flatten)]
             summaries: &'a Values<'a>,
         }
@@ -73,8 +73,7 @@ impl Record for DiagramRecord<'_> {
                     row.extend([birth.0.into(), birth.1.into(), first.into(), second.into()]);
                 }
                 if let (1, Some(cycles)) = (dimension, cycles) {
-                    let pairs = cycles[place].iter().map(|(a, b)| format!("{a} {b}"));
-                    row.push(Vec::from_iter(pairs).join(";").into());
+                    row.push(cycles[place].to_string().into());
                 }
                 row
             }));

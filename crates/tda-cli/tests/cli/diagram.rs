@@ -62,10 +62,13 @@ fn points_and_distances_give_rips_bars() {
 #[test]
 fn locations_and_cycles_stay_with_their_bars() {
     let craters = "7 8 9 9 9\n6 1 8 7 9\n7 8 9 9 9\n";
-    let located = diagram(craters, "superlevel --locations --min-lifespan 2");
+    let located = diagram(craters, "superlevel --cycles --min-lifespan 2");
     assert_eq!(located["h1"], json!([[6.0, 1.0]]));
     assert_eq!(located["h1_locations"], json!([[[1, 0], [1, 1]]]));
-    assert_eq!(diagram(SQUARE, "rips --cycles")["h1_cycles"][0].as_array().unwrap().len(), 4);
+    let cycles = located["h1_cycles"].as_array().unwrap();
+    assert!(cycles.len() == 1 && cycles[0][0].as_array().unwrap().contains(&json!([1, 0])));
+    let corners = diagram(SQUARE, "rips --cycles")["h1_cycles"][0].to_string();
+    assert!("0123".chars().all(|point| corners.contains(point)), "{corners}");
 }
 
 #[test]
