@@ -1,5 +1,6 @@
 //! HDF5 datasets, and the images of the ray tracer ipole.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use hdf5_pure::{Dataset, File};
@@ -11,6 +12,8 @@ use crate::{Content, Frames, ReadError, Reader, Sky, Stokes};
 
 /// Links can make a loop of groups, so a search for datasets must stop somewhere.
 const MAX_SEARCHED: usize = 500;
+/// A slab is large enough to spread the cost of finding its chunks, and takes at most 64 MB.
+const SLAB_VALUES: RangeInclusive<usize> = 1 << 16..=1 << 23;
 
 fn invalid(cause: impl std::fmt::Display) -> ReadError {
     ReadError::format("HDF5", cause)
@@ -33,15 +36,42 @@ pub(crate) fn open(stream: Stream, path: &Path, reader: &Reader) -> Result<Frame
     };
     let shape = shape(&dataset, file_len)?;
     let layout = Layout::new(&shape, reader)?;
+    reader.unpolarised(frames(dataset, &shape, layout, reader.clone()))
+}
+
+/// Reads a stack in slabs of whole chunks, so that no chunk is decompressed once for each frame.
+fn frames(
+    dataset: Dataset,
+    shape: &[usize],
+    layout: Layout,
+    reader: Reader,
+) -> Result<Frames, ReadError> {
     let stack_axis = shape.iter().position(|&len| len > 1).filter(|_| layout.frames > 1);
-    let (mut start, mut count) = (vec![0; shape.len()], dataset.shape().map_err(invalid)?);
-    let options = reader.clone();
-    reader.unpolarised(Ok(Frames::new(layout.frames, move |index| {
-        if let Some(axis) = stack_axis {
-            (start[axis], count[axis]) = (index as u64, 1);
+    let chunk = dataset.chunk_shape().map_err(invalid)?;
+    let chunk_depth = stack_axis.and_then(|axis| chunk?.get(axis).copied()).unwrap_or(1).max(1);
+    let frames_in = |values: usize| (values / layout.frame_len().max(1)).max(1);
+    let depth = frames_in(*SLAB_VALUES.start()).next_multiple_of(chunk_depth as usize);
+    let depth = depth.min(frames_in(*SLAB_VALUES.end()));
+
+    let mut start = vec![0; shape.len()];
+    let mut count = Vec::from_iter(shape.iter().map(|&len| len as u64));
+    let (mut slab, mut held) = (Vec::new(), 0..0);
+    Ok(Frames::new(layout.frames, move |index| {
+        if !held.contains(&index) {
+            held = index..layout.frames.min((index / depth + 1) * depth);
+            if let Some(axis) = stack_axis {
+                (start[axis], count[axis]) = (index as u64, held.len() as u64);
+            }
+            slab = dataset.read_f64_region(&start, &count).map_err(invalid)?;
         }
-        layout.frame(dataset.read_f64_region(&start, &count).map_err(invalid)?, &options)
-    })))
+        let values = match held.len() {
+            1 => std::mem::take(&mut slab),
+            _ => {
+                slab.chunks(layout.frame_len()).nth(index - held.start).unwrap_or_default().to_vec()
+            }
+        };
+        layout.frame(values, &reader)
+    }))
 }
 
 fn shape(dataset: &Dataset, file_len: u64) -> Result<Vec<usize>, ReadError> {

@@ -20,6 +20,20 @@ fn a_dataset_is_found_alone_or_by_its_path() {
 }
 
 #[test]
+fn frames_keep_their_places_across_chunks() {
+    let mut file = hdf5(&[]);
+    let pixels = Vec::from_iter((0..11 * 128 * 128).map(|place| (place / (128 * 128)) as u16));
+    let dataset = file.create_dataset("shots").with_u16_data(&pixels);
+    dataset.with_shape(&[11, 128, 128]).with_chunks(&[5, 50, 128]);
+    let file = crate::saved(file.finish().unwrap());
+    for step in [1, 3] {
+        let frames = Reader::new().open(&file).unwrap().step_by(step);
+        let means = frames.map(|frame| frame.unwrap().values.mean().unwrap());
+        assert!(means.eq((0..11).step_by(step).map(f64::from)));
+    }
+}
+
+#[test]
 fn an_ipole_image_is_transposed_and_scaled() {
     let mut file = hdf5(&[("pol", &[3, 2, 5])]);
     let mut header = file.create_group("header");
