@@ -202,7 +202,7 @@ impl Rips {
     /// let located = Rips::new().locate(&kite)?;
     /// let hole = located.bars(1)?.next().unwrap();
     /// assert_eq!((hole.birth_points, hole.death_points), ((2, 3), Some((0, 2))));
-    /// assert_eq!(located.cycle(0).unwrap(), [(2, 3), (3, 0), (0, 1), (1, 2)]);
+    /// assert_eq!(located.cycle(0).unwrap(), [[2, 3, 0, 1, 2]]);
     /// # Ok::<(), tda_filtrations::RipsError>(())
     /// ```
     ///

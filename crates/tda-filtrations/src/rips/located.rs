@@ -1,11 +1,12 @@
 //! Diagrams whose bars know their points.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use tda_core::{Diagram, DiagramError, ElderForest, Interval};
 
 use super::RipsError;
 use super::pairing::{Edge, Loop, Pairing, Scope};
+use crate::walks::closed_walks;
 
 /// A bar with the pairs of points, lower index first, whose distances are its ends.
 ///
@@ -84,13 +85,13 @@ impl LocatedDiagram {
         Ok(self.bars[dimension].iter().copied())
     }
 
-    /// The edges of a cycle that stands for H1 bar number `bar`, or `None` if there is no such bar.
+    /// A cycle that stands for H1 bar number `bar`, or `None` if there is no such bar.
     ///
-    /// The cycle is there at the bar's birth, and becomes a boundary exactly at its death. Its
-    /// edges come in the order of a walk that starts with the bar's `birth_points`. It need not be
-    /// the shortest such cycle, and it can be several closed walks, one after another, as when a
-    /// hole surrounds an island. The cost is close to linear in its length.
-    pub fn cycle(&self, bar: usize) -> Option<Vec<(usize, usize)>> {
+    /// The cycle is there at the bar's birth, and becomes a boundary exactly at its death. It comes
+    /// as closed walks of points, each ending where it starts, and the first begins with the bar's
+    /// `birth_points`. There can be several, as when a hole surrounds an island. The cycle need not
+    /// be the shortest, and its cost is close to linear in its length.
+    pub fn cycle(&self, bar: usize) -> Option<Vec<Vec<usize>>> {
         let Loop { birth, companions, .. } = self.loops.get(bar)?;
         let (first, second) = birth.points();
         let mut edges = vec![[first as u32, second as u32]];
@@ -110,7 +111,7 @@ impl LocatedDiagram {
             edges.push([point, parent]);
             toggle(&mut loose_ends, parent);
         }
-        Some(in_walking_order(&edges))
+        Some(closed_walks(&Vec::from_iter(edges.iter().map(|ends| ends.map(|end| end as usize)))))
     }
 }
 
@@ -131,24 +132,4 @@ fn hang_forest(points: usize, merges: &[Edge], roots: Vec<u32>) -> Vec<(u32, u32
         }
     }
     forest
-}
-
-/// Orders and turns the edges of a cycle so that each starts where the last ended, if any can.
-fn in_walking_order(edges: &[[u32; 2]]) -> Vec<(usize, usize)> {
-    let mut exits: HashMap<u32, Vec<(usize, u32)>> = HashMap::new();
-    for (index, &[a, b]) in edges.iter().enumerate().rev() {
-        exits.entry(a).or_default().push((index, b));
-        exits.entry(b).or_default().push((index, a));
-    }
-    let mut is_walked = vec![false; edges.len()];
-    let mut walk = Vec::with_capacity(edges.len());
-    for &[mut point, _] in edges {
-        while let Some((index, next)) = exits.get_mut(&point).and_then(Vec::pop) {
-            if !std::mem::replace(&mut is_walked[index], true) {
-                walk.push((point as usize, next as usize));
-                point = next;
-            }
-        }
-    }
-    walk
 }

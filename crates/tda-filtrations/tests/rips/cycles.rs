@@ -66,14 +66,14 @@ pub(crate) fn check(located: &LocatedDiagram, matrix: &Array2<f64>) {
 
     let boundaries = Boundaries::new(matrix, diagram.max_scale().unwrap_or(f64::MAX));
     for (index, bar) in located.bars(1).unwrap().enumerate() {
-        let walk = located.cycle(index).unwrap();
-        assert_eq!(walk[0], bar.birth_points);
-        // The edges are closed walks, one after another, which makes them a cycle.
-        for closed in walk.chunk_by(|edge, next| edge.1 == next.0) {
-            assert_eq!(closed[0].0, closed[closed.len() - 1].1, "{walk:?}");
-        }
-        let cycle = Chain::from_iter(walk.iter().map(|&(a, b)| (a.max(b), a.min(b))));
-        assert_eq!(cycle.len(), walk.len());
+        let walks = located.cycle(index).unwrap();
+        assert_eq!((walks[0][0], walks[0][1]), bar.birth_points);
+        // Closed walks that share no edge make a cycle.
+        assert!(walks.iter().all(|walk| walk.first() == walk.last()), "{walks:?}");
+        let steps = || walks.iter().flat_map(|walk| walk.windows(2));
+        let cycle =
+            Chain::from_iter(steps().map(|step| (step[0].max(step[1]), step[0].min(step[1]))));
+        assert_eq!(cycle.len(), steps().count());
         assert!(cycle.iter().all(|&edge| matrix[edge] <= bar.interval.birth));
         assert_eq!(boundaries.scale_that_fills(cycle), bar.interval.death);
     }

@@ -75,6 +75,7 @@ impl<'a, S: Simd> Table<'a, S> {
         let size = points.checked_mul(stride).ok_or_else(|| super::too_large(points))? + LANES;
         memory.clear();
         memory.try_reserve_exact(size).map_err(|_| super::too_large(points))?;
+        crate::memory::reserve(memory, size);
         memory.resize(size, 0);
         let aligned = memory.as_ptr().align_offset(size_of::<[Key; LANES]>()).min(LANES);
         let keys = &mut memory[aligned..];
