@@ -20,7 +20,7 @@ pub use model::Model;
 pub enum ClassifierError {
     /// A class has too few images to learn from.
     #[error(
-        "too few training images: class {} ({name}) has {count} of the {total}, and each class \
+        "too few training images: class {} ({name}) has {count} among {total} in all, and each class \
          needs at least {least}", .class.label()
     )]
     TooFewImages { class: Class, name: &'static str, count: usize, total: usize, least: usize },

@@ -6,24 +6,28 @@
 //!    noise. The sublevel H0 bars of that profile are the dips.
 //! 4. A dip that lasts, and lies well below the smooth cloud, is a soliton. The gap between the
 //!    bright shoulders of two solitons lasts too, but lacks no atoms.
-//! 5. The bands give each soliton's own tilt, along which it is [`measure`]d.
+//! 5. The bands give each soliton's own tilt, along which it is [`measure`]d, unless it is a
+//!    [`fringe`].
 //!
-//! Steps 1 to 3 run for the cloud's long axis and for the stripes' direction, at each scale, and
-//! the view with the strongest dips is kept.
+//! Steps 1 to 3 run for the cloud's long axis and for the stripes' directions, at each scale. The
+//! view with the strongest dips is the main one, and the others add the stripes that cross it.
 
 mod bands;
 mod direction;
+mod fringe;
 mod measure;
+mod results;
 mod scan;
 
 use ndarray::{ArrayBase, ArrayRef2, Data, Ix2};
-use tda_core::{Diagram, Scalar, batch};
+use tda_core::{Scalar, batch};
 
 use crate::error::{require, require_not_negative};
 use crate::fit::Fitted;
-use crate::numeric::SMOOTHING_PER_WIDTH;
-use crate::{Class, Cloud, FeatureVector, SolitonError, ThomasFermi};
+use crate::numeric::{SMOOTHING_PER_WIDTH, sine_between};
+use crate::{FeatureVector, SolitonError, ThomasFermi};
 use bands::Bands;
+pub use results::{Detection, Profile, Soliton};
 use scan::{Dip, Scan};
 
 /// The coarsest smoothing that is tried, as a share of the cloud's long radius.
@@ -33,10 +37,17 @@ const SMOOTHING_PER_RADIUS: f64 = 1.0 / 40.0;
 /// half of that below zero.
 const LIFESPAN_SHARE: f64 = 0.9;
 
+/// A second view must move the stripes' ends by this many times the smoothing: about 12° in a
+/// cloud that is nearly round.
+const NEW_VIEW: f64 = 7.0;
+
+/// The sine of the largest tilt with which a soliton is taken from a second view.
+const MOST_TILT: f64 = 0.14;
+
 /// Finds dark solitons, with no training, in a cloud of any position, size and direction.
 ///
-/// The stripes of one image must be roughly parallel: each may tilt by about 15° from their common
-/// direction.
+/// The stripes of one image need not be parallel. One that goes on outside the cloud is a fringe of
+/// the probe light, and is left out.
 ///
 /// ```
 /// use bec_solitons::{Detector, Simulator};
@@ -54,64 +65,6 @@ pub struct Detector {
     min_depth: f64,
     width: Option<f64>,
     antidark: bool,
-}
-
-/// What a [`Detector`] found in one image.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Detection {
-    /// The fitted cloud.
-    pub cloud: Cloud,
-    /// The solitons, in their order along the profile.
-    pub solitons: Vec<Soliton>,
-    /// The profile in which they were found.
-    pub profile: Profile,
-}
-
-/// A dark stripe across a cloud.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Soliton {
-    /// The row at which it crosses the cloud's axis.
-    pub row: f64,
-    /// The column at which it does.
-    pub col: f64,
-    /// The fraction of the local density that is missing; for an antidark soliton, that is added.
-    pub depth: f64,
-    /// The full width at half depth, in pixels.
-    pub width: f64,
-    /// The direction of the stripe's normal, in degrees in [0, 180).
-    pub angle: f64,
-    /// How far the profile falls below the smooth cloud, in σ of the image's own noise.
-    pub significance: f64,
-    /// The lifespan of its bar, in σ: how far it lies below the lower of the two ridges that part
-    /// it from any deeper dip.
-    pub lifespan: f64,
-    /// Where it lies on the [`Profile`].
-    pub position: f64,
-    /// Whether it crosses only one half of the cloud. The depth is then that of this half.
-    pub partial: bool,
-}
-
-/// A cloud summed along its stripes. The vectors have one value for each position.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Profile {
-    /// The direction in which positions rise, in degrees in [0, 180).
-    pub angle: f64,
-    /// The distance from the cloud's centre, in steps of one pixel.
-    pub positions: Vec<f64>,
-    /// The smoothed density, as a fraction of the fitted cloud's peak in this profile.
-    pub density: Vec<f64>,
-    /// The density with no solitons, in the same unit.
-    pub background: Vec<f64>,
-    /// The density less all that is much wider than a soliton, in σ of the noise. For antidark
-    /// solitons its sign is turned.
-    pub score: Vec<f64>,
-    /// The dips: the finite sublevel H0 bars of `score`, with both its ends taken as older than any
-    /// dip.
-    pub diagram: Diagram,
 }
 
 impl Default for Detector {
@@ -162,14 +115,16 @@ impl Detector {
     pub fn detect<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<Detection, SolitonError> {
         self.check()?;
         let fitted = self.fit.solve(image)?;
-        let (scan, cloud) = (self.best_scan(&fitted)?, self.fit.report(&fitted));
-        let background = scan.background()?;
-        let dips = scan.dips.iter().filter(|dip| self.margin(dip) >= 1.0);
-        let mut solitons: Vec<_> = dips
-            .map(|dip| measure::soliton(&scan, dip, &background, &cloud))
-            .collect::<Result<_, _>>()?;
+        let cloud = self.fit.report(&fitted);
+        let (main, others) = self.views(&fitted)?;
+        let found = self.solitons(&fitted, &main, &others)?;
+        let mut solitons = Vec::from_iter(found.into_iter().map(|(_, soliton)| Soliton {
+            row: soliton.row + fitted.pixels.origin.0,
+            col: soliton.col + fitted.pixels.origin.1,
+            ..soliton
+        }));
         solitons.sort_by(|a, b| a.position.total_cmp(&b.position));
-        Ok(Detection { cloud, solitons, profile: scan.into_profile(&background)? })
+        Ok(Detection { cloud, solitons, profile: main.into_profile()? })
     }
 
     /// The detection in each image, in order. With the `rayon` feature they run in parallel.
@@ -186,7 +141,11 @@ impl Detector {
         image: &ArrayRef2<A>,
         cutoff: f64,
     ) -> Result<FeatureVector, SolitonError> {
-        let mut dips = self.best_scan(&self.fit.solve(image)?)?.dips;
+        let fitted = self.fit.solve(image)?;
+        let (main, others) = self.views(&fitted)?;
+        let solitons = self.solitons(&fitted, &main, &others)?.into_iter().map(|(dip, _)| dip);
+        let faint = main.dips.iter().filter(|dip| self.margin(dip) < 1.0);
+        let mut dips = Vec::from_iter(solitons.chain(faint));
         dips.retain(|dip| dip.bar.lifespan() > cutoff && self.margin(dip) > 0.0);
         dips.sort_by(|a, b| self.margin(b).total_cmp(&self.margin(a)));
         let mut features = [0.0; 6];
@@ -219,41 +178,80 @@ impl Detector {
         over_noise.min(dip.depth / self.min_depth)
     }
 
-    fn best_scan(&self, fitted: &Fitted) -> Result<Scan, SolitonError> {
-        let sign = if self.antidark { -1.0 } else { 1.0 };
+    fn clear_dips<'a>(&self, scan: &'a Scan) -> impl Iterator<Item = &'a Dip> {
+        scan.dips.iter().filter(|dip| self.margin(dip) >= 1.0)
+    }
+
+    /// The view with the strongest dips, and the views at its scale in quite other directions.
+    fn views(&self, fitted: &Fitted) -> Result<(Scan, Vec<Scan>), SolitonError> {
+        let (cloud, sign) = (&fitted.cloud, if self.antidark { -1.0 } else { 1.0 });
         let coarsest = match self.width {
             Some(width) => width * SMOOTHING_PER_WIDTH,
-            None => (fitted.cloud.long_radius * SMOOTHING_PER_RADIUS).clamp(1.0, 300.0),
+            None => (cloud.long_radius * SMOOTHING_PER_RADIUS).clamp(1.0, 300.0),
         };
         let halved = |&scale: &f64| (self.width.is_none() && scale >= 2.0).then_some(scale / 2.0);
-        let along_axis = Bands::new(fitted, fitted.cloud.angle.to_radians());
+        let axis = cloud.angle.to_radians();
+        let along_axis = Bands::new(fitted, axis);
 
         let mut scans = Vec::new();
         for smoothing in std::iter::successors(Some(coarsest), halved) {
             scans.push(Scan::new(along_axis.clone(), smoothing, sign)?);
-            if let Some(angle) = direction::of_stripes(fitted, smoothing)? {
-                scans.push(Scan::new(Bands::new(fitted, angle), smoothing, sign)?);
+            for angle in direction::of_stripes(fitted, smoothing)? {
+                // A turn that moves the stripes by less than the smoothing shows nothing new.
+                if sine_between(angle, axis) * cloud.short_radius > smoothing {
+                    scans.push(Scan::new(Bands::new(fitted, angle), smoothing, sign)?);
+                }
             }
         }
-        let strength = |scan: &Scan| -> f64 {
-            let solitons = scan.dips.iter().filter(|dip| self.margin(dip) >= 1.0);
-            solitons.map(|dip| dip.significance.powi(2)).sum()
-        };
         // The first view is the likeliest, so another must beat it by more than noise could.
-        let mut best = scans.remove(0);
-        let mut to_beat = strength(&best) + self.min_significance.powi(2);
-        for scan in scans {
-            if strength(&scan) > to_beat {
-                (to_beat, best) = (strength(&scan), scan);
+        let strength = |index: usize| {
+            let head_start = if index == 0 { self.min_significance.powi(2) } else { 0.0 };
+            head_start
+                + self.clear_dips(&scans[index]).map(|dip| dip.significance.powi(2)).sum::<f64>()
+        };
+        let strongest = (0..scans.len()).max_by(|&a, &b| strength(a).total_cmp(&strength(b)));
+        let main = scans.remove(strongest.unwrap_or(0));
+        scans.retain(|scan| {
+            let turn = sine_between(scan.bands.angle, main.bands.angle);
+            scan.smoothing == main.smoothing
+                && turn * cloud.short_radius > NEW_VIEW * scan.smoothing
+        });
+        Ok((main, scans))
+    }
+
+    /// The solitons of the main view, and those of the others that it misses, in the coordinates of
+    /// `fitted`.
+    fn solitons<'a>(
+        &self,
+        fitted: &Fitted,
+        main: &'a Scan,
+        others: &'a [Scan],
+    ) -> Result<Vec<(&'a Dip, Soliton)>, SolitonError> {
+        let cloud = &fitted.cloud;
+        let mut found: Vec<(&Dip, Soliton)> = Vec::new();
+        for (rank, scan) in std::iter::once(main).chain(others).enumerate() {
+            let (background, known) = (scan.background()?, found.len());
+            for dip in self.clear_dips(scan) {
+                let mut soliton = measure::soliton(scan, dip, &background, cloud)?;
+                if rank > 0 {
+                    // A stripe also leaves blurred dips in views that do not look along it, and a
+                    // round hole shows in all of them.
+                    let is_along =
+                        sine_between(soliton.angle.to_radians(), scan.bands.angle) < MOST_TILT;
+                    if !is_along
+                        || soliton.partial
+                        || found[..known].iter().any(|(_, other)| soliton.overlaps(other, cloud))
+                    {
+                        continue;
+                    }
+                    soliton.position =
+                        soliton.distance_along(main.bands.angle, (cloud.row, cloud.col));
+                }
+                if !fringe::is_fringe(fitted, scan, dip, &soliton) {
+                    found.push((dip, soliton));
+                }
             }
         }
-        Ok(best)
-    }
-}
-
-impl Detection {
-    /// The class that the paper would give this many solitons.
-    pub fn class(&self) -> Class {
-        Class::of_count(self.solitons.len())
+        Ok(found)
     }
 }

@@ -42,6 +42,11 @@ pub(crate) fn half_turn_degrees(radians: f64) -> f64 {
     radians.to_degrees().rem_euclid(180.0) % 180.0 + 0.0
 }
 
+/// The sine of the angle between two lines, in radians.
+pub(crate) fn sine_between(a: f64, b: f64) -> f64 {
+    (a - b).sin().abs()
+}
+
 /// The principal axes of a symmetric 2×2 matrix over `(row, col)`.
 pub(crate) struct Axes {
     pub(crate) larger: f64,

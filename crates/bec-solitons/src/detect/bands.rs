@@ -1,5 +1,7 @@
 //! What the fit leaves of a cloud, summed along one direction in bands that lie side by side.
 
+use std::f64::consts::PI;
+
 use ndarray::Array2;
 
 use crate::fit::Fitted;
@@ -45,7 +47,7 @@ pub(super) fn for_each_sample(Fitted { pixels, cloud }: &Fitted, mut visit: impl
 /// Their ratio `excess / density` is the contrast, and its variance goes as `weight / density²`.
 #[derive(Clone)]
 pub(super) struct Bands {
-    /// The direction of the stripes' normal, in radians in [0, π).
+    /// The direction of the stripes' normal, in radians in [−π/4, 3π/4).
     pub(super) angle: f64,
     /// The column of the cloud's centre.
     pub(super) middle: f64,
@@ -59,11 +61,12 @@ pub(super) struct Bands {
 
 impl Bands {
     pub(super) fn new(fitted: &Fitted, angle: f64) -> Self {
+        // Clouds mostly lie along an axis of the frame, where the direction must not flip.
+        let angle = (angle + 0.25 * PI).rem_euclid(PI) - 0.25 * PI;
         let (cloud, (rows, cols)) = (&fitted.cloud, fitted.pixels.shape);
         // A cloud can be longer than its frame.
         let reach_in_frame = |angle| cloud.reach(angle).min((rows as f64).hypot(cols as f64) + 1.0);
-        let (reach, half_height) =
-            (reach_in_frame(angle), reach_in_frame(angle + 0.5 * std::f64::consts::PI));
+        let (reach, half_height) = (reach_in_frame(angle), reach_in_frame(angle + 0.5 * PI));
         let per_side = (half_height / LEAST_HEIGHT).floor().clamp(1.0, 0.5 * BANDS);
         let middle = reach.ceil() + 1.0;
         let shape = (2 * per_side as usize, 2 * middle as usize + 2);

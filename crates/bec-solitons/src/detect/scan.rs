@@ -9,7 +9,7 @@ use tda_filtrations::smoothing::{Border, gaussian};
 use super::Profile;
 use super::bands::Bands;
 use crate::SolitonError;
-use crate::numeric::{half_turn_degrees, robust_sigma};
+use crate::numeric::robust_sigma;
 
 /// The σ of the smooth cloud that dips are measured against, in units of the smoothing.
 const BACKGROUND: f64 = 9.0;
@@ -25,7 +25,7 @@ const LEAST_WEIGHT: f64 = 0.1;
 const VARIANCE_FLOOR: f64 = 0.01;
 
 /// A contrast this far from the background, beyond the noise, has little say in it.
-const OUTLIER_CONTRAST: f64 = 0.1;
+const OUTLIER_CONTRAST: f64 = 0.05;
 
 /// The least noise of a pixel, as a share of the peak, which keeps the scores of a noiseless image
 /// finite.
@@ -103,7 +103,7 @@ impl Scan {
     /// solitons and their shoulders have little weight.
     pub(super) fn background(&self) -> Result<Array1<f64>, SolitonError> {
         let mut slow = &self.excess - self.ripples.sum_axis(Axis(0));
-        for _ in 0..3 {
+        for _ in 0..4 {
             let parts = Zip::from(&self.excess).and(&slow).and(&self.density).and(&self.noise);
             let weights = parts.map_collect(|excess, slow, density, noise| {
                 let miss = (excess - slow) / (OUTLIER_CONTRAST * density + 2.0 * noise);
@@ -116,11 +116,23 @@ impl Scan {
         Ok((1.0 + slow / (&self.density + floor)).mapv_into(|ratio| ratio.max(TINY)))
     }
 
-    pub(super) fn into_profile(self, background: &Array1<f64>) -> Result<Profile, SolitonError> {
-        let peak = largest(&self.density);
+    /// The period of the wave that runs through a dip and the ridges beside it, and its amplitude
+    /// in a pixel, as a share of the cloud's peak.
+    pub(super) fn swing(&self, dip: &Dip) -> (f64, f64) {
+        let (score, excess, bin) = (&self.score, &self.excess, dip.bin);
+        let left = (1..=bin).rev().find(|&at| score[at - 1] < score[at]).unwrap_or(0);
+        let right = (bin..score.len() - 1).find(|&at| score[at + 1] < score[at]).unwrap_or(bin);
+        let amplitude = 0.5 * self.sign * (0.5 * (excess[left] + excess[right]) - excess[bin]);
+        // Along a chord of an ellipse the weights w have (Σw)² = 1.04·(Σw²)³/Σw⁴.
+        let weights = (self.bands.weight.column(bin).sum().powi(3) / self.density[bin]).sqrt();
+        ((right - left).max(2) as f64, amplitude / weights)
+    }
+
+    pub(super) fn into_profile(self) -> Result<Profile, SolitonError> {
+        let (peak, background) = (largest(&self.density), self.background()?);
         let bars = self.dips.iter().map(|dip| dip.bar).collect();
         Ok(Profile {
-            angle: half_turn_degrees(self.bands.angle),
+            angle: self.bands.angle.to_degrees(),
             positions: (0..self.score.len()).map(|bin| bin as f64 - self.bands.middle).collect(),
             density: ((self.excess + &self.density) / peak).to_vec(),
             background: (self.density * background / peak).to_vec(),

@@ -5,6 +5,7 @@ use ndarray::{ArrayRef2, ArrayView2, ShapeBuilder};
 use tda_core::Scalar;
 
 use crate::error::require_size;
+use crate::numeric::quantile;
 use crate::{Region, SolitonError, frame};
 
 /// The width of a vector, and of the masked margin after each row into which one may overrun.
@@ -15,6 +16,9 @@ pub(super) const LEAST_SIDE: usize = 5;
 
 /// A corner is filled if this many pixels along both of its edges are equal.
 const FILL_RUN: usize = 3;
+
+/// A step from the fill of under this share of the range is the edge of a cloud with no noise.
+const SLIGHT_STEP: f64 = 0.02;
 
 /// Pixels that run from about 0 to about 1, and are NaN where masked.
 pub(crate) struct Pixels {
@@ -115,7 +119,11 @@ impl Pixels {
         }
         let rises = steps.iter().filter(|&&step| step > 0.0).count();
         let falls = steps.iter().filter(|&&step| step < 0.0).count();
-        if rises.max(falls) <= 3 * rises.min(falls) {
+        let (low, high) = dispatch!(Level::new(), simd => self.sustained_range(simd));
+        let is_slight = |step: f64| step.abs() < SLIGHT_STEP * (high - low);
+        if rises.max(falls) <= 3 * rises.min(falls)
+            || quantile(&mut steps, 0.5).is_some_and(is_slight)
+        {
             return;
         }
         for row in self.values.chunks_exact_mut(stride) {

@@ -181,3 +181,43 @@ fn masked_columns_and_the_frames_edge_are_no_solitons() {
         assert_eq!(Detector::new().detect(&view).unwrap().solitons, []);
     }
 }
+
+#[test]
+fn stripes_of_one_image_may_differ_in_direction() {
+    let flat = CLOUD.image(SHAPE).mapv(|density| density.max(1e-12));
+    for (along, turn) in [(22.0, 12.0), (22.0, 20.0), (20.0, 35.0), (0.0, 30.0)] {
+        let stripes = [-1.0, 1.0].map(|side| [side * along, CLOUD.angle + side * turn, 0.4, 5.0]);
+        let [a, b] = stripes.map(|stripe| striped(&CLOUD, SHAPE, stripe));
+        let image = a * b / &flat + noise(SHAPE, 0.1, 9);
+        let found = Detector::new().detect(&image).unwrap().solitons;
+        assert_eq!(found.len(), 2, "{stripes:?}");
+        for [along, angle, ..] in stripes {
+            let (row, col) = CLOUD.place(along, 0.0);
+            let is_it = |s: &Soliton| {
+                turn_between(s.angle, angle) < 2.0 && (s.row - row).hypot(s.col - col) < 1.5
+            };
+            assert!(found.iter().any(is_it), "{stripes:?} gave {found:?}");
+        }
+    }
+}
+
+#[test]
+fn fringes_of_the_probe_light_are_no_solitons() {
+    for (seed, amplitude) in (0..6).zip([0.05, 0.15].into_iter().cycle()) {
+        let fringe =
+            |(row, col)| amplitude * (0.4 * col as f64 + 0.1 * row as f64 + seed as f64).sin();
+        let light = Array2::from_shape_fn(SHAPE, fringe) + noise(SHAPE, 0.1, seed);
+        let count =
+            |image: Array2<f64>| Detector::new().detect(&(image + &light)).unwrap().solitons.len();
+        assert_eq!(count(CLOUD.image(SHAPE)), 0);
+        assert_eq!(count(striped(&CLOUD, SHAPE, [5.0, 20.0, 0.6, 5.0])), 1);
+    }
+}
+
+#[test]
+fn solitons_are_in_the_order_of_the_columns_in_an_aligned_cloud() {
+    for index in 0..8 {
+        let image = Simulator::new().solitons(3).shot(index).unwrap().image;
+        assert!(Detector::new().detect(&image).unwrap().solitons.is_sorted_by_key(|s| s.col));
+    }
+}
