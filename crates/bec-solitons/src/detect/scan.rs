@@ -123,7 +123,7 @@ impl Scan {
         let left = (1..=bin).rev().find(|&at| score[at - 1] < score[at]).unwrap_or(0);
         let right = (bin..score.len() - 1).find(|&at| score[at + 1] < score[at]).unwrap_or(bin);
         let amplitude = 0.5 * self.sign * (0.5 * (excess[left] + excess[right]) - excess[bin]);
-        // Along a chord of an ellipse the weights w have (Σw)² = 1.04·(Σw²)³/Σw⁴.
+        // Along a chord of an ellipse the weights w have (Σw)² = 1.1·(Σw²)³/Σw⁴.
         let weights = (self.bands.weight.column(bin).sum().powi(3) / self.density[bin]).sqrt();
         ((right - left).max(2) as f64, amplitude / weights)
     }

@@ -210,7 +210,7 @@ fn fringes_of_the_probe_light_are_no_solitons() {
         let count =
             |image: Array2<f64>| Detector::new().detect(&(image + &light)).unwrap().solitons.len();
         assert_eq!(count(CLOUD.image(SHAPE)), 0);
-        assert_eq!(count(striped(&CLOUD, SHAPE, [5.0, 20.0, 0.6, 5.0])), 1);
+        assert_eq!(count(striped(&CLOUD, SHAPE, [5.0, 45.0, 0.6, 5.0])), 1);
     }
 }
 
