@@ -5,9 +5,9 @@
 
 use std::f64::consts::SQRT_2;
 
-use ndarray::Array2;
 use tda_core::Interval;
 
+use super::MAX_GRID;
 use super::step::{Step, Stepper};
 use crate::RingError;
 
@@ -117,28 +117,23 @@ fn mark_nested(
 
 /// Tells whether a cell is walled in by `points`, and is not part of the outermost wall.
 fn interior(points: &[(usize, usize)], grid: usize) -> impl Fn((usize, usize)) -> bool {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Cell {
-        Inside,
-        Wall,
-        Outside,
-    }
-    let beside = |(row, col): (usize, usize)| {
-        [(row + 1, col), (row, col + 1), (row.wrapping_sub(1), col), (row, col.wrapping_sub(1))]
+    // A row of the grid is one word. Rows 0 and `grid + 1`, and all beyond a word, are outside.
+    const _: () = assert!(MAX_GRID <= u128::BITS as usize);
+    const EDGES: u128 = 1 | 1 << 127;
+    let mut open = vec![u128::MAX; grid + 2];
+    points.iter().for_each(|&(row, col)| open[row + 1] &= !(1 << col));
+    let mut outside = vec![u128::MAX << 1 << (grid - 1); grid + 2];
+    (outside[0], outside[grid + 1]) = (u128::MAX, u128::MAX);
+    let near = |outside: &[u128], row: usize| {
+        let own = outside[row];
+        own | own << 1 | own >> 1 | outside[row - 1] | outside[row + 1] | EDGES
     };
-    // A margin of one cell joins up the outside.
-    let mut cells = Array2::from_elem((grid + 2, grid + 2), Cell::Inside);
-    points.iter().for_each(|&(row, col)| cells[(row + 1, col + 1)] = Cell::Wall);
-    let mut stack = vec![(0, 0)];
-    while let Some(place) = stack.pop() {
-        if let Some(cell @ Cell::Inside) = cells.get_mut(place) {
-            *cell = Cell::Outside;
-            stack.extend(beside(place));
+    let mut has_grown = true;
+    while std::mem::take(&mut has_grown) {
+        for row in (1..=grid).chain((1..=grid).rev()) {
+            let grown = near(&outside, row) & open[row];
+            has_grown |= std::mem::replace(&mut outside[row], grown) != grown;
         }
     }
-    move |(row, col)| {
-        let place = (row + 1, col + 1);
-        cells[place] != Cell::Outside
-            && beside(place).iter().all(|&next| cells[next] != Cell::Outside)
-    }
+    move |(row, col)| near(&outside, row + 1) >> col & 1 == 0
 }
