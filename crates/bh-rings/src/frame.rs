@@ -1,5 +1,6 @@
 //! The image as the methods see it: blanks zeroed, blurred to a beam and cropped to a field.
 
+use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayRef2, s};
 use tda_core::Scalar;
 use tda_filtrations::smoothing::{Border, gaussian};
@@ -140,12 +141,12 @@ pub(crate) fn larger(a: f64, b: f64) -> f64 {
 
 /// Folds from zero in independent lanes, so that the compiler can use vectors.
 fn fold_lanes(values: &[f64], term: impl Fn(f64) -> f64, join: impl Fn(f64, f64) -> f64) -> f64 {
-    let mut lanes = [0.0; 8];
-    let (blocks, rest) = values.as_chunks::<8>();
-    for block in blocks {
-        for (lane, &value) in lanes.iter_mut().zip(block) {
-            *lane = join(*lane, term(value));
+    let mut lanes = [0.0; 16];
+    let (blocks, rest) = values.as_chunks::<16>();
+    dispatch!(Level::new(), _ => {
+        for block in blocks {
+            lanes = std::array::from_fn(|lane| join(lanes[lane], term(block[lane])));
         }
-    }
+    });
     lanes.into_iter().chain(rest.iter().map(|&value| term(value))).fold(0.0, join)
 }

@@ -1,8 +1,10 @@
 //! Robust thresholding: from a share of the flux to a pixel value.
 //!
 //! The level at threshold T is the first value, in rising order, at which the running sum reaches
-//! T of the total. One pass files the pixels in buckets by their leading bits and sums each
-//! bucket, so a threshold sorts only the one bucket in which the running sum crosses it.
+//! T of the total. Pixels fall into buckets by their leading bits, and each bucket is summed once,
+//! so a threshold sorts only the one bucket in which the running sum crosses it.
+
+use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 
 use crate::Frame;
 use crate::frame::larger;
@@ -15,34 +17,44 @@ const SHIFT: u32 = 52 - 6;
 /// each pixel of an empty sky would wait for the sum of the last.
 const FAINT_BUCKETS: usize = 16;
 
-const END: usize = usize::MAX;
+/// Pixels are filed and searched this many at a time.
+const RUN: usize = 32;
 
 pub(super) struct FluxCurve {
     /// The flux in each bucket and all fainter ones.
     running: Vec<f64>,
-    /// Each bucket is a linked list of pixels.
-    first: Vec<usize>,
-    next: Vec<usize>,
+    /// The bucket of each pixel, and [`BUCKETS`] past the last.
+    buckets: Vec<[u16; RUN]>,
 }
 
 impl FluxCurve {
     pub(super) fn new(frame: &Frame) -> Self {
+        let pixels = frame.values();
         let faintest = (frame.peak.to_bits() >> SHIFT).saturating_sub(BUCKETS as u64 - 1);
-        let (mut running, mut first) = ([0.0; BUCKETS], [END; BUCKETS]);
-        let mut next = vec![END; frame.pixels.len()];
-        for (place, (&pixel, next)) in frame.values().iter().zip(&mut next).enumerate() {
-            let flux = larger(pixel, 0.0);
-            let bucket = (flux.to_bits() >> SHIFT).saturating_sub(faintest) as usize;
-            let bucket = bucket.max(place % FAINT_BUCKETS) % BUCKETS;
-            running[bucket] += flux;
-            *next = std::mem::replace(&mut first[bucket], place);
+        let mut buckets = vec![[BUCKETS as u16; RUN]; pixels.len().div_ceil(RUN)];
+        dispatch!(Level::new(), _ => {
+            for (place, (bucket, &pixel)) in buckets.as_flattened_mut().iter_mut().zip(pixels).enumerate() {
+                let own = (larger(pixel, 0.0).to_bits() >> SHIFT).saturating_sub(faintest);
+                *bucket = own.max((place % FAINT_BUCKETS) as u64) as u16;
+            }
+        });
+
+        let mut running = vec![0.0; BUCKETS];
+        let sums = &mut running[..BUCKETS];
+        let mut add =
+            |bucket: u16, pixel| sums[usize::from(bucket) % BUCKETS] += larger(pixel, 0.0);
+        // Eight addresses are read before the first sum is stored, so that no read waits for it.
+        let (blocks, rest) = pixels.as_chunks::<8>();
+        let (of_blocks, of_rest) = buckets.as_flattened().split_at(8 * blocks.len());
+        for (&buckets, pixels) in of_blocks.as_chunks::<8>().0.iter().zip(blocks) {
+            buckets.into_iter().zip(pixels).for_each(|(bucket, &pixel)| add(bucket, pixel));
         }
-        let mut sum = 0.0;
-        for flux in &mut running {
-            sum += *flux;
-            *flux = sum;
-        }
-        Self { running: running.into(), first: first.into(), next }
+        of_rest.iter().zip(rest).for_each(|(&bucket, &pixel)| add(bucket, pixel));
+        running.iter_mut().fold(0.0, |sum, flux| {
+            *flux += sum;
+            *flux
+        });
+        Self { running, buckets }
     }
 
     /// The faintest pixel that `threshold` keeps: −∞ to keep all, and ∞ if there is no flux.
@@ -59,12 +71,17 @@ impl FluxCurve {
         let pixels = frame.values();
         // Positive floats are in the order of their bits.
         let mut bits = Vec::with_capacity(64);
-        for mut place in self.first[buckets.clone()].iter().copied() {
-            while place != END {
-                bits.extend((pixels[place] > 0.0).then_some(pixels[place].to_bits()));
-                place = self.next[place];
+        dispatch!(Level::new(), simd => {
+            for (run, own) in self.buckets.iter().enumerate() {
+                let past_start = u16x32::from_slice(simd, own) - buckets.start as u16;
+                let mut hits = past_start.simd_lt(buckets.len() as u16).to_bitmask();
+                while hits != 0 {
+                    let pixel = pixels[run * RUN + hits.trailing_zeros() as usize];
+                    bits.extend((pixel > 0.0).then_some(pixel.to_bits()));
+                    hits &= hits - 1;
+                }
             }
-        }
+        });
         bits.sort_unstable();
 
         let mut sum = self.running[..buckets.start].last().copied().unwrap_or(0.0);

@@ -83,7 +83,9 @@ impl Mask {
 fn compare<S: Simd>(simd: S, pixels: &[f64], level: f64) -> u64 {
     let (vectors, rest) = pixels.as_chunks::<8>();
     let mut word = 0;
-    for (index, lanes) in vectors.iter().enumerate() {
+    // A fixed count, so that the loop unrolls and the shifts are constants.
+    for index in 0..8 {
+        let Some(lanes) = vectors.get(index) else { break };
         word |= f64x8::from_slice(simd, lanes).simd_ge(level).to_bitmask() << (8 * index);
     }
     for (index, &pixel) in rest.iter().enumerate() {
