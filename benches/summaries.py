@@ -3,9 +3,9 @@
     benches/run summaries.py [--help]
 
 Everything runs on one thread, on simulated diagrams. Diagrams of up to 600 bars are checked against
-an exact peer. Each timed row is checked against its first peer, which for distances is Hera, as
-the exact ones take minutes. The exit status is 1 if any result differs by more than 1e-9 of the
-largest value, or if that first peer gave no answer within the limit.
+an exact peer. Each timed row is checked against the first peer that answers, which for distances is
+Hera, as the exact ones take minutes. The exit status is 1 if any result differs by more than 1e-9
+of the largest value, or if no peer answered within the limit.
 """
 
 import argparse
@@ -136,10 +136,13 @@ def ours(program: str, task: str, pairs: list[list[Array]], seconds: float) -> l
 
 def repeat(peer: Peer, pair: list[Array], pipe: Connection) -> None:
     times: list[float] = []
-    while sum(times) < REPEAT_FOR:
+    # A first call pays for fresh memory, so any quick peer gets three.
+    while sum(times) < (0.3 if len(times) < 3 else REPEAT_FOR):
         start = time.perf_counter()
         values = peer(*pair)
         times.append(time.perf_counter() - start)
+        if len(times) == 1:
+            pipe.send("in time")
     pipe.send((min(times), values))
 
 
@@ -149,7 +152,8 @@ def timed(peer: Peer, pair: list[Array], limit: float) -> tuple[float, ArrayLike
     process = multiprocessing.get_context("fork").Process(target=repeat, args=(peer, pair, sender))
     process.start()
     sender.close()
-    result = receiver.recv() if receiver.poll(limit + 3 * REPEAT_FOR) else (limit, None)
+    is_in_time = receiver.poll(limit + 0.1) and receiver.recv()
+    result = receiver.recv() if is_in_time else (limit, None)
     process.kill()
     process.join()
     return result
@@ -166,7 +170,7 @@ def check_small(program: str, task: str, reference: Peer, rng: np.random.Generat
     """The worst difference over small diagrams of every kind and of unequal sizes."""
     sizes = [(1, 1), (1, 5), (2, 2), (9, 3), (17, 20), (60, 45), (30, 150), (600, 450)]
     pairs = [simulate(kind, size, rng) for kind in KINDS for size in sizes]
-    answers = zip(ours(program, task, pairs, 0), pairs)
+    answers = zip(ours(program, task, pairs, 0), pairs, strict=True)
     return max(difference(answer[1:], reference(*pair)) for answer, pair in answers)
 
 
@@ -199,13 +203,14 @@ def main() -> int:
                 pair = simulate(kind, (bars, bars), np.random.default_rng([options.seed, bars]))
                 [answer] = ours(program, task, [pair], REPEAT_FOR)
                 fastest, (best, expected) = first, timed(reference, pair, options.limit)
-                error = math.inf if expected is None else difference(answer[1:], expected)
-                worst = max(worst, error)
                 for name, peer in others:
                     seconds, values = timed(peer, pair, best)
                     if values is not None and seconds < best:
                         fastest, best = name, seconds
-                above = ">" if expected is None and fastest == first else ""
+                    expected = values if expected is None else expected
+                error = math.inf if expected is None else difference(answer[1:], expected)
+                worst = max(worst, error)
+                above = ">" if expected is None else ""
                 print(
                     f"| {task} | {kind} | {bars} | {answer[0] * 1e3:.4g} | {fastest} "
                     f"| {above}{best * 1e3:.5g} | {above}{best / answer[0]:.1f} | {error:.0e} |",
