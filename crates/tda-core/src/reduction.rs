@@ -6,6 +6,8 @@
 //! with a death. A cell that is a pivot would reduce to nothing, so working from the top dimension
 //! down lets those columns be skipped.
 
+use std::collections::BinaryHeap;
+
 use crate::{ComplexError, Diagram, FilteredComplex, Interval};
 
 /// Each dimension costs a list of bars, so an absurd one must be refused.
@@ -194,26 +196,28 @@ impl Columns {
         order.sort_by_key(|&rank| std::cmp::Reverse(ranked[rank as usize].dimension));
 
         let mut killers = vec![NONE; ranked.len()];
-        let (mut column, mut sum) = (Vec::new(), Vec::new());
+        // A heap lets a short column be added to a long one in the time of the short one.
+        let (mut sum, mut column) = (BinaryHeap::new(), Vec::new());
         for rank in order {
-            if killers[rank as usize] != NONE {
-                continue;
-            }
-            column.clear();
-            column.extend_from_slice(self.get(rank as usize));
-            let mut changed = false;
-            while let Some(&pivot) = column.last() {
-                let owner = &mut killers[pivot as usize];
-                if *owner == NONE {
-                    *owner = rank;
-                    break;
+            let own = self.get(rank as usize);
+            let mut pivot = own.last().copied().filter(|_| killers[rank as usize] == NONE);
+            let owner_of =
+                |pivot: Option<u32>| Some(killers[pivot? as usize]).filter(|&k| k != NONE);
+            if owner_of(pivot).is_some() {
+                // `sum` holds the column without its pivot, which the next addition cancels.
+                let below_pivot = |rank: u32| self.get(rank as usize).iter().rev().skip(1);
+                sum.extend(below_pivot(rank));
+                while let Some(owner) = owner_of(pivot) {
+                    sum.extend(below_pivot(owner));
+                    pivot = pop_pivot(&mut sum);
                 }
-                add_columns(&column, self.get(*owner as usize), &mut sum);
-                std::mem::swap(&mut column, &mut sum);
-                changed = true;
-            }
-            if changed {
+                column.clear();
+                column.extend(pivot.into_iter().chain(sum.drain()));
+                cancel_pairs(&mut column);
                 self.spans[rank as usize] = self.store(&column);
+            }
+            if let Some(pivot) = pivot {
+                killers[pivot as usize] = rank;
             }
         }
         killers
@@ -235,17 +239,13 @@ fn cancel_pairs(entries: &mut Vec<u32>) {
     entries.truncate(kept);
 }
 
-/// The symmetric difference of two rising lists.
-fn add_columns(a: &[u32], b: &[u32], sum: &mut Vec<u32>) {
-    sum.clear();
-    let (mut i, mut j) = (0, 0);
-    while let (Some(&x), Some(&y)) = (a.get(i), b.get(j)) {
-        if x != y {
-            sum.push(x.min(y));
+/// Takes out the largest entry that occurs an odd number of times, and all above it.
+fn pop_pivot(entries: &mut BinaryHeap<u32>) -> Option<u32> {
+    loop {
+        let largest = entries.pop()?;
+        if entries.peek() != Some(&largest) {
+            return Some(largest);
         }
-        i += usize::from(x <= y);
-        j += usize::from(y <= x);
+        entries.pop();
     }
-    sum.extend_from_slice(&a[i..]);
-    sum.extend_from_slice(&b[j..]);
 }

@@ -6,34 +6,32 @@
 //! |---|---|---|
 //! | A line, or an image of one row or column | turning points | the bars |
 //! | An image | saddles and extrema | from 2 bytes a pixel if smooth to 16 for noise |
-//! | Either, with a periodic axis | column reduction | about 300 bytes a pixel |
+//! | Either, with a periodic axis | contraction of the whole complex | about 120 bytes a pixel |
 
 mod bars;
 mod buffers;
 mod complex;
 mod cycles;
+mod engine;
 mod field;
 mod image;
 mod line;
 mod located;
 
-use ndarray::{Array2, ArrayBase, ArrayRef, Data, Dimension};
-use tda_core::{
-    ComplexError, Diagram, DiagramError, Direction, FilteredComplex, Filtration, Reduction, Scalar,
-};
+use ndarray::{ArrayBase, ArrayRef, Data, Dimension};
+use tda_core::{ComplexError, Diagram, DiagramError, Direction, Filtration, Scalar};
 
-use crate::VectorLevel;
-use bars::{Bars, Place};
 pub use buffers::CubicalBuffers;
-use buffers::Scratch;
 pub use complex::CubicalComplex;
 pub use cycles::Cycles;
-use cycles::Seed;
-use field::{Block, Field, Levels};
+use field::Field;
 pub use located::{LocatedBar, LocatedDiagram};
 
 /// The most pixels that a line or an image may have: 2³⁰, or 32,768 × 32,768.
 pub const MAX_PIXELS: usize = 1 << 30;
+
+/// The most pixels of an array with a periodic axis: 2²⁷, which need about 16 GB.
+pub const MAX_PERIODIC_PIXELS: usize = 1 << 27;
 
 /// Why an array has no cubical diagram.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -49,9 +47,9 @@ pub enum CubicalError {
     /// The array is neither a line nor an image.
     #[error("the array has shape {shape:?}, but a line has 1 axis and an image has 2")]
     Axes { shape: Vec<usize> },
-    /// The array has more than [`MAX_PIXELS`] pixels.
-    #[error("the array of shape {shape:?} has more than the limit of {MAX_PIXELS} pixels")]
-    TooLarge { shape: Vec<usize> },
+    /// The array has more than [`MAX_PIXELS`] pixels, or [`MAX_PERIODIC_PIXELS`].
+    #[error("the array of shape {shape:?} has more than the limit of {limit} pixels")]
+    TooLarge { shape: Vec<usize>, limit: usize },
     /// The mask's shape is not the array's.
     #[error("the mask has shape {mask:?}, but the array has shape {shape:?}")]
     MaskShape { mask: Vec<usize>, shape: Vec<usize> },
@@ -138,7 +136,7 @@ impl Cubical {
 
     /// Says, for each axis of the array, whether its ends are joined.
     ///
-    /// A periodic array is solved by column reduction, which takes about a microsecond a pixel.
+    /// A periodic array takes about ten times as long as noise of its size without that.
     pub fn periodic(self, axes: impl AsRef<[bool]>) -> Self {
         Self { periodic: axes.as_ref().to_vec(), ..self }
     }
@@ -170,11 +168,7 @@ impl Cubical {
         image: &ArrayRef<A, D>,
         buffers: &mut CubicalBuffers,
     ) -> Result<Diagram, CubicalError> {
-        let field = Field::new(self, image)?;
-        if field.periodic != [false; 2] {
-            return Ok(self.complex(image)?.diagram()?);
-        }
-        self.plain_diagram(&field, buffers)
+        engine::diagram(self, &Field::new(self, image)?, buffers)
     }
 
     /// The diagram of each image, in order. With the `rayon` feature they run in parallel.
@@ -205,11 +199,7 @@ impl Cubical {
         image: &ArrayRef<A, D>,
     ) -> Result<LocatedDiagram, CubicalError> {
         let field = Field::new(self, image)?;
-        if field.periodic != [false; 2] {
-            let complex = self.complex(image)?;
-            return Ok(complex.locate(Reduction::new(&complex)?));
-        }
-        CubicalBuffers::lend(image.len(), |buffers| self.located_diagram(&field, buffers))
+        CubicalBuffers::lend(&field, |buffers| engine::locate(self, &field, buffers))
     }
 
     /// As [`locate`](Self::locate), and able to trace a loop of pixels for each H1 bar.
@@ -230,19 +220,10 @@ impl Cubical {
         &self,
         image: &ArrayRef<A, D>,
     ) -> Result<Cycles, CubicalError> {
-        let complex = self.complex(image)?;
-        let (seeds, located) = if self.periodic.contains(&true) {
-            let reduction = Reduction::new(&complex)?;
-            let pairs = reduction.pairs(1).iter();
-            let seeds = pairs.map(|pair| pair.death.map_or(Seed::Closing(pair.birth), Seed::Hole));
-            (seeds.collect(), complex.locate(reduction))
-        } else {
-            let located = self.locate(image)?;
-            let seed = |&[_, death]: &[u32; 2]| Seed::Hole(complex.cell(located.pixel(death)));
-            (located.places.iter().skip(1).flatten().map(seed).collect(), located)
-        };
-        located.diagram.bars(1)?;
-        Ok(Cycles { complex, located, seeds })
+        let field = Field::new(self, image)?;
+        let cycles = CubicalBuffers::lend(&field, |buffers| engine::cycles(self, &field, buffers))?;
+        cycles.located.diagram.bars(1)?;
+        Ok(cycles)
     }
 
     /// The explicit complex, which [`tda_core::Reduction`] solves to the same diagram.
@@ -253,60 +234,7 @@ impl Cubical {
         &self,
         image: &ArrayRef<A, D>,
     ) -> Result<CubicalComplex, CubicalError> {
-        let field = Field::new(self, image)?;
-        let (rows, cols) = field.dim();
-        let mut levels = vec![0.0; rows * cols];
-        let whole = Block { rows: 0..rows, cols: 0..cols };
-        field.read(VectorLevel::default(), whole, &mut levels, cols)?;
-        let levels = Array2::from_shape_vec((rows, cols), levels).expect("a level for each pixel");
-        Ok(CubicalComplex::new(self, levels, field.periodic))
-    }
-
-    // These two are not generic, so that the engines are compiled here and not in each caller.
-    fn plain_diagram(
-        &self,
-        levels: &dyn Levels,
-        buffers: &mut CubicalBuffers,
-    ) -> Result<Diagram, CubicalError> {
-        let (bars, _) = self.sweep(levels, buffers.vectors, &mut buffers.plain)?;
-        let [(h0, _), (h1, _)] = bars.map(|bars| bars.finish(self.direction));
-        Ok(Diagram::new(self.direction, self.select([h0, h1]))?)
-    }
-
-    fn located_diagram(
-        &self,
-        levels: &dyn Levels,
-        buffers: &mut CubicalBuffers,
-    ) -> Result<LocatedDiagram, CubicalError> {
-        let (bars, stride) = self.sweep(levels, buffers.vectors, &mut buffers.located)?;
-        let [(h0, h0_places), (h1, h1_places)] = bars.map(|bars| bars.finish(self.direction));
-        let diagram = Diagram::new(self.direction, self.select([h0, h1]))?;
-        Ok(LocatedDiagram { diagram, places: self.select([h0_places, h1_places]), stride })
-    }
-
-    /// The bars of H0 and H1, and the stride of the rows in which their places are counted.
-    #[inline]
-    fn sweep<P: Place>(
-        &self,
-        levels: &dyn Levels,
-        vectors: VectorLevel,
-        scratch: &mut Scratch<P>,
-    ) -> Result<([Bars<P>; 2], usize), CubicalError> {
-        let (rows, cols) = levels.dim();
-        if rows == 1 || cols == 1 {
-            return Ok(([line::bars(levels, vectors, &mut scratch.line)?, Bars::default()], cols));
-        }
-        image::bars(levels, self.construction, vectors, &mut scratch.image)
-    }
-
-    /// The lists of the dimensions that were asked for.
-    #[inline]
-    fn select<T>(&self, [h0, h1]: [Vec<T>; 2]) -> Vec<Vec<T>> {
-        match self.max_dimension {
-            0 => vec![h0],
-            1 => vec![h0, h1],
-            _ => vec![h0, h1, Vec::new()],
-        }
+        CubicalComplex::new(self, &Field::new(self, image)?)
     }
 }
 
@@ -314,7 +242,8 @@ impl<A: Scalar, D: Dimension> Filtration<ArrayRef<A, D>> for Cubical {
     type Error = CubicalError;
 
     fn persistence(&self, image: &ArrayRef<A, D>) -> Result<Diagram, CubicalError> {
-        CubicalBuffers::lend(image.len(), |buffers| self.persistence_with(image, buffers))
+        let field = Field::new(self, image)?;
+        CubicalBuffers::lend(&field, |buffers| engine::diagram(self, &field, buffers))
     }
 }
 

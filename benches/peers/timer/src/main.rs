@@ -68,15 +68,15 @@ fn time(kind: &str, stack: &ArrayD<f64>, variant: &str) -> Result<f64> {
     let fraction = |x: f64| (x - low) / (high - low);
     if let Some(level) = VectorLevel::available().into_iter().find(|level| level.name() == variant)
     {
-        // Fresh buffers for every input, as in the plain call.
+        // As in the plain calls, only the cubical buffers are kept between inputs.
         let rips = || RipsBuffers::with_vector_level(level);
-        let cubical = || CubicalBuffers::with_vector_level(level);
+        let mut cubical = CubicalBuffers::with_vector_level(level);
         return match kind {
             "points" => each(&inputs, |x| Ok(Rips::new().persistence_with(x, &mut rips())?)),
             "matrix" => {
                 each(&inputs, |x| Ok(Rips::new().persistence_of_distances_with(x, &mut rips())?))
             }
-            _ => each(&inputs, |x| Ok(sublevel.persistence_with(x, &mut cubical())?)),
+            _ => each(&inputs, |x| Ok(sublevel.persistence_with(x, &mut cubical)?)),
         };
     }
     match variant {
@@ -111,7 +111,7 @@ fn cubical<A: Scalar>(options: &Cubical, stack: &ArrayD<A>) -> Result<f64> {
 }
 
 /// Milliseconds an input in the best pass, under the rule that `peers.py` applies to the peers.
-fn each<I, R>(inputs: &[I], job: impl Fn(&I) -> Result<R>) -> Result<f64> {
+fn each<I, R>(inputs: &[I], mut job: impl FnMut(&I) -> Result<R>) -> Result<f64> {
     let begun = Instant::now();
     let mut best = Duration::MAX;
     for pass in 1.. {

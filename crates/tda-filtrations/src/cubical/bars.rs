@@ -6,6 +6,9 @@ use tda_core::{Direction, Interval};
 
 use crate::memory;
 
+/// The index of the death that never comes.
+pub(super) const NOWHERE: u32 = u32::MAX;
+
 /// What an engine remembers of where a pixel is: its index, or nothing at no cost.
 pub(super) trait Place: Copy + Debug + Default {
     fn at(index: u32) -> Self;
@@ -66,6 +69,12 @@ impl<P: Place> Bars<P> {
             self.intervals.push(Interval::new(birth.0, death.0));
             self.places.push([birth.1, death.1]);
         }
+    }
+
+    /// Adds a bar that never dies.
+    #[inline(always)]
+    pub(super) fn push_endless(&mut self, birth: Event<P>) {
+        self.push([birth, (f64::INFINITY, P::at(NOWHERE))]);
     }
 
     /// The bars in the image's own values, and their places.

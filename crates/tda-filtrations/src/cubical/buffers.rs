@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::field::Levels;
 use super::{image, line};
 use crate::VectorLevel;
 
@@ -35,11 +36,12 @@ impl CubicalBuffers {
     /// Runs `job` in this thread's buffers. Fresh memory costs a page fault every few hundred
     /// pixels, which is as much as all the work on them.
     #[inline]
-    pub(super) fn lend<R>(pixels: usize, job: impl FnOnce(&mut Self) -> R) -> R {
+    pub(super) fn lend<R>(image: &impl Levels, job: impl FnOnce(&mut Self) -> R) -> R {
         thread_local!(static KEPT: Cell<Option<Box<CubicalBuffers>>> = const { Cell::new(None) });
         let mut buffers = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let result = job(&mut buffers);
-        if pixels <= MOST_KEPT_PIXELS {
+        let (rows, cols) = image.dim();
+        if rows * cols <= MOST_KEPT_PIXELS && !image.is_periodic() {
             // This fails only while the thread ends, when there is nothing to keep them for.
             let _ = KEPT.try_with(|kept| kept.set(Some(buffers)));
         }

@@ -4,10 +4,11 @@
 //! its coordinate is odd, so its faces are its two neighbours along each such axis.
 
 use ndarray::Array2;
-use tda_core::{Direction, FilteredComplex, Reduction};
+use tda_core::{Direction, FilteredComplex};
 
-use super::located::{LocatedDiagram, NOWHERE};
-use super::{Construction, Cubical};
+use super::field::{Block, Levels};
+use super::{Construction, Cubical, CubicalError};
+use crate::VectorLevel;
 
 /// Every vertex, edge and square of an image, from [`Cubical::complex`].
 ///
@@ -25,18 +26,17 @@ use super::{Construction, Cubical};
 #[derive(Clone, Debug)]
 pub struct CubicalComplex {
     /// Pixel values, negated in a falling sweep.
-    levels: Array2<f64>,
+    pub(super) levels: Array2<f64>,
     direction: Direction,
     construction: Construction,
     max_dimension: usize,
-    axes: [GridAxis; 2],
+    pub(super) axes: [GridAxis; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
-struct GridAxis {
-    pixels: usize,
-    cells: usize,
-    periodic: bool,
+pub(super) struct GridAxis {
+    pub(super) cells: usize,
+    pub(super) periodic: bool,
     /// The coordinate of pixel 0: 1 for squares, 0 for vertices.
     first_pixel: usize,
 }
@@ -45,35 +45,44 @@ impl GridAxis {
     fn new(pixels: usize, periodic: bool, construction: Construction) -> Self {
         let first_pixel = usize::from(construction == Construction::Squares);
         let cells = if periodic { 2 * pixels } else { 2 * (pixels + first_pixel) - 1 };
-        Self { pixels, cells, periodic, first_pixel }
+        Self { cells, periodic, first_pixel }
     }
 
     /// The pixels on either side of a coordinate, which are the same one on a pixel or a border.
+    #[inline]
     fn pixels_at(self, coordinate: usize) -> [usize; 2] {
-        // Counted from one pixel before the image, so that nothing goes below zero.
-        let shifted = coordinate + 2 - self.first_pixel;
-        [shifted / 2, shifted.div_ceil(2)].map(|pixel| match self.periodic {
-            true => (pixel + self.pixels - 1) % self.pixels,
-            false => pixel.clamp(1, self.pixels) - 1,
-        })
+        if coordinate % 2 == self.first_pixel {
+            return [coordinate / 2; 2];
+        }
+        let [before, after] = self.beside(coordinate);
+        [before.or(after), after.or(before)].map(|side| side.unwrap_or(coordinate) / 2)
     }
 
-    fn beside(self, coordinate: usize) -> impl Iterator<Item = usize> {
-        let before = (self.periodic || coordinate > 0).then(|| coordinate + self.cells - 1);
-        let after = (self.periodic || coordinate + 1 < self.cells).then_some(coordinate + 1);
-        before.into_iter().chain(after).map(move |coordinate| coordinate % self.cells)
+    /// The coordinates before and after this one, unless the border is in the way.
+    #[inline]
+    pub(super) fn beside(self, coordinate: usize) -> [Option<usize>; 2] {
+        let (first, last) = (self.periodic.then_some(0), self.periodic.then_some(self.cells - 1));
+        let after = Some(coordinate + 1).filter(|&after| after < self.cells);
+        [coordinate.checked_sub(1).or(last), after.or(first)]
     }
 
-    fn faces_at(self, coordinate: usize) -> Option<[usize; 2]> {
-        (coordinate % 2 == 1).then(|| [coordinate - 1, (coordinate + 1) % self.cells])
+    #[inline]
+    pub(super) fn faces_at(self, coordinate: usize) -> Option<[usize; 2]> {
+        (coordinate % 2 == 1).then(|| self.beside(coordinate).map(Option::unwrap_or_default))
     }
 }
 
 impl CubicalComplex {
-    pub(super) fn new(options: &Cubical, levels: Array2<f64>, periodic: [bool; 2]) -> Self {
+    pub(super) fn new(options: &Cubical, image: &dyn Levels) -> Result<Self, CubicalError> {
         let Cubical { direction, construction, max_dimension, .. } = *options;
-        let axes = [0, 1].map(|i| GridAxis::new(levels.shape()[i], periodic[i], construction));
-        Self { levels, direction, construction, max_dimension, axes }
+        let (rows, cols) = image.dim();
+        let mut levels = vec![0.0; rows * cols];
+        let whole = Block { rows: 0..rows, cols: 0..cols };
+        image.read(VectorLevel::default(), whole, &mut levels, cols)?;
+        let levels = Array2::from_shape_vec((rows, cols), levels).expect("a level for each pixel");
+        let axes =
+            [0, 1].map(|i| GridAxis::new(levels.shape()[i], image.periodic()[i], construction));
+        Ok(Self { levels, direction, construction, max_dimension, axes })
     }
 
     fn coordinates(&self, cell: usize) -> (usize, usize) {
@@ -83,6 +92,11 @@ impl CubicalComplex {
     /// The pixel, as `(row, col)`, that gives `cell` its value.
     pub fn pixel(&self, cell: usize) -> (usize, usize) {
         let (row, col) = self.coordinates(cell);
+        self.pixel_at(row, col)
+    }
+
+    #[inline]
+    pub(super) fn pixel_at(&self, row: usize, col: usize) -> (usize, usize) {
         let ([top, bottom], [left, right]) =
             (self.axes[0].pixels_at(row), self.axes[1].pixels_at(col));
         let pick = |best: (usize, usize), other: (usize, usize)| {
@@ -108,8 +122,9 @@ impl CubicalComplex {
     /// The faces of `cell`, and the cells whose face it is.
     pub(super) fn beside(&self, cell: usize) -> impl Iterator<Item = usize> {
         let ((row, col), [rows, cols]) = (self.coordinates(cell), self.axes);
-        let above_and_below = rows.beside(row).map(move |row| row * cols.cells + col);
-        above_and_below.chain(cols.beside(col).map(move |col| row * cols.cells + col))
+        let above_and_below = rows.beside(row).map(|side| Some(side? * cols.cells + col));
+        let left_and_right = cols.beside(col).map(|side| Some(row * cols.cells + side?));
+        above_and_below.into_iter().chain(left_and_right).flatten()
     }
 
     /// A closed walk of vertices and edges, as a closed walk of the pixels that carry it.
@@ -120,19 +135,6 @@ impl CubicalComplex {
         pixels.push(pixels[0]);
         pixels.dedup();
         pixels
-    }
-
-    pub(super) fn locate(&self, reduction: Reduction) -> LocatedDiagram {
-        let stride = self.levels.ncols();
-        let place = |cell| {
-            let (row, col) = self.pixel(cell);
-            (row * stride + col) as u32
-        };
-        let places = (0..=self.max_dimension).map(|dimension| {
-            let pairs = reduction.pairs(dimension).iter();
-            pairs.map(|pair| [place(pair.birth), pair.death.map_or(NOWHERE, place)]).collect()
-        });
-        LocatedDiagram { places: places.collect(), diagram: reduction.into_diagram(), stride }
     }
 }
 

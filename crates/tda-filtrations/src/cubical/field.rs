@@ -10,12 +10,19 @@ use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{ArrayRef, ArrayView, ArrayView2, Axis, Dimension, Ix1, Ix2};
 use tda_core::Scalar;
 
-use super::{Cubical, CubicalError, MAX_PIXELS};
+use super::{Cubical, CubicalError, MAX_PERIODIC_PIXELS, MAX_PIXELS};
 use crate::VectorLevel;
 
 /// An image, as the engines see it.
 pub(super) trait Levels {
     fn dim(&self) -> (usize, usize);
+
+    /// Whether the last row meets the first, and whether the last column does.
+    fn periodic(&self) -> [bool; 2];
+
+    fn is_periodic(&self) -> bool {
+        self.periodic() != [false; 2]
+    }
 
     /// Whether the pixels of a column lie side by side, so that tall blocks are best.
     fn is_column_major(&self) -> bool;
@@ -47,7 +54,7 @@ pub(super) struct Field<'a, A> {
     pixels: ArrayView2<'a, A>,
     mask: Option<ArrayView2<'a, bool>>,
     sign: f64,
-    pub(super) periodic: [bool; 2],
+    periodic: [bool; 2],
 }
 
 impl<'a, A: Scalar> Field<'a, A> {
@@ -61,8 +68,9 @@ impl<'a, A: Scalar> Field<'a, A> {
         if pixels.is_empty() {
             return Err(CubicalError::Empty { shape: shape() });
         }
-        if pixels.len() > MAX_PIXELS {
-            return Err(CubicalError::TooLarge { shape: shape() });
+        let limit = if options.periodic.contains(&true) { MAX_PERIODIC_PIXELS } else { MAX_PIXELS };
+        if pixels.len() > limit {
+            return Err(CubicalError::TooLarge { shape: shape(), limit });
         }
         let mask = match &options.mask {
             Some(mask) if mask.shape() != array.shape() => {
@@ -125,6 +133,10 @@ impl<'a, A: Scalar> Field<'a, A> {
 impl<A: Scalar> Levels for Field<'_, A> {
     fn dim(&self) -> (usize, usize) {
         self.pixels.dim()
+    }
+
+    fn periodic(&self) -> [bool; 2] {
+        self.periodic
     }
 
     fn is_column_major(&self) -> bool {

@@ -19,6 +19,7 @@ mod contraction;
 mod graph;
 mod lists;
 mod neighbourhood;
+pub(super) mod periodic;
 mod survey;
 mod walks;
 

@@ -72,7 +72,7 @@ pub(super) fn bars<P: Place>(
         turns[..count].iter().for_each(|&turn| push_turn(turn, stack, &mut bars));
     }
     // What is left is the deepest dip and the right wall.
-    bars.push([stack[0], stack[1]]);
+    bars.push_endless(stack[0]);
     Ok(bars)
 }
 

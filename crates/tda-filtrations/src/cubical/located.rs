@@ -2,9 +2,6 @@
 
 use tda_core::{Diagram, DiagramError, Interval};
 
-/// The place, in row-major order, that stands for "no pixel".
-pub(super) const NOWHERE: u32 = u32::MAX;
-
 /// A bar with the pixels, as `(row, col)`, whose values are its ends. In a line, `row` is 0.
 ///
 /// Where pixels tie, one of them is chosen, and always the same one.
@@ -24,7 +21,7 @@ pub struct LocatedBar {
 pub struct LocatedDiagram {
     pub(super) diagram: Diagram,
     /// Birth and death of each bar, as `row * stride + col`.
-    pub(super) places: Vec<Vec<[u32; 2]>>,
+    pub(super) places: [Vec<[u32; 2]>; 3],
     pub(super) stride: usize,
 }
 

@@ -54,8 +54,9 @@ fn bits(diagram: &Diagram) -> Vec<Vec<[u64; 2]>> {
     diagram.dimensions().map(|bars| bars.iter().map(ends).collect()).collect()
 }
 
-fn assert_equals_reducer(image: &Array2<f64>) {
+fn assert_equals_reducer(image: &Array2<f64>, periodic: [bool; 2]) {
     for options in all_options() {
+        let options = options.periodic(periodic).max_dimension(2);
         let reduced = options.complex(image).unwrap().diagram().unwrap();
         let fast = options.persistence(image).unwrap();
         assert_eq!(bits(&fast.sorted()), bits(&reduced.sorted()), "{options:?}");
@@ -67,7 +68,15 @@ proptest! {
 
     #[test]
     fn equals_the_reducer(image in images(shapes())) {
-        assert_equals_reducer(&image);
+        assert_equals_reducer(&image, [false; 2]);
+    }
+
+    #[test]
+    fn periodic_axes_equal_the_reducer(
+        image in images((1..30usize, 1..30usize)),
+        periodic in prop::sample::select(vec![[true, false], [false, true], [true, true]]),
+    ) {
+        assert_equals_reducer(&image, periodic);
     }
 
     #[test]
@@ -103,7 +112,7 @@ proptest! {
     #[test]
     fn located_pixels_hold_the_ends_of_their_bars(image in images(shapes()), wrap in any::<bool>()) {
         for options in all_options() {
-            let options = options.periodic([wrap && image.len() < 100, false]);
+            let options = options.periodic([wrap, false]);
             let located = options.locate(&image).unwrap();
             assert_eq!(located.diagram(), &options.persistence(&image).unwrap());
             for bar in located.bars(0).unwrap().chain(located.bars(1).unwrap()) {
@@ -136,6 +145,7 @@ fn long_walks_and_slow_contractions_equal_the_reducer() {
         },
     ];
     for pattern in patterns {
-        assert_equals_reducer(&Array2::from_shape_fn((120, 150), |(row, col)| pattern(row, col)));
+        let image = Array2::from_shape_fn((120, 150), |(row, col)| pattern(row, col));
+        assert_equals_reducer(&image, [false; 2]);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Take a node and the first of its edges that the sweep meets. If that edge leads to an older
 //! node, the node dies there, whatever else the graph holds. Every node can be tried at once, with
-//! no sort, and the edges that served are contracted. An edge ends a bar on exactly one side, so
+//! no sort, and the edges that served are contracted. An edge ends a bar on at most one side, so
 //! it is then dropped from both. On usual images a round removes well over half of the graph, in
 //! passes that go through memory in order. When a round gains little, what is left is sorted and
 //! run through union-find.
@@ -12,7 +12,7 @@ use std::hint::select_unpredictable as select;
 use fearless_simd::{Simd, dispatch};
 use tda_core::ElderForest;
 
-use super::graph::{Events, Graph};
+use super::graph::Graph;
 use super::lists::{IndexList, RUN};
 use super::{DOWN, UP};
 use crate::cubical::bars::{Bars, Event, Place};
@@ -75,10 +75,14 @@ impl Contraction {
         order.clear();
         order.extend(0..graph.edges.len() as u32);
         let levels = &graph.edges.levels;
-        order.sort_unstable_by(|&a, &b| levels[a as usize].total_cmp(&levels[b as usize]));
+        order.sort_by(|&a, &b| levels[a as usize].total_cmp(&levels[b as usize]));
         let oldest = sweep::<DOWN, _>(graph, order.iter().copied(), &mut h0);
         sweep::<UP, _>(graph, order.iter().copied().rev(), &mut h1);
-        h0.push([graph.nodes[DOWN].get(oldest), (f64::INFINITY, P::default())]);
+        h0.push_endless(graph.nodes[DOWN].get(oldest));
+        // Only around a periodic axis can an edge end no bar.
+        let unspent =
+            order.iter().map(|&edge| graph.edges.get(edge)).filter(|edge| !edge.0.is_nan());
+        unspent.for_each(|edge| h1.push_endless(edge));
         [h0, h1]
     }
 
@@ -235,17 +239,17 @@ fn bar<const SIDE: usize, P>(extremum: Event<P>, saddle: Event<P>) -> [Event<P>;
 
 /// Union-find over the edges, in the order of a side's sweep. Returns the oldest node.
 fn sweep<const SIDE: usize, P: Place>(
-    graph: &Graph<P>,
+    graph: &mut Graph<P>,
     order: impl Iterator<Item = u32>,
     bars: &mut Bars<P>,
 ) -> u32 {
-    let nodes: &Events<P> = &graph.nodes[SIDE];
+    let nodes = &graph.nodes[SIDE];
     let mut forest = ElderForest::new(nodes.len() as u32);
     let ranked = |node: u32| (nodes.levels[node as usize], node);
     for edge in order {
         let [a, b] = graph.ends[SIDE][edge as usize];
         if let Some(merge) = forest.join(a, b, |a, b| is_older::<SIDE>(ranked(a), ranked(b))) {
-            bars.push(bar::<SIDE, _>(nodes.get(merge.younger), graph.edges.get(edge)));
+            bars.push(bar::<SIDE, _>(nodes.get(merge.younger), graph.edges.take(edge, SPENT)));
         }
     }
     forest.root(0)

@@ -1,10 +1,9 @@
 //! The saddle graph: each edge joins two minima and, at once, two maxima.
 //!
 //! Invariants: nodes and edges are in order of place, which breaks ties as the pixels' total order
-//! does; each side is connected; and there are as many edges as nodes, less two. Node 0 of the
-//! maxima is the outside.
+//! does, and each side is connected. Node 0 of the maxima is the outside, if there is one.
 
-use super::UP;
+use super::{DOWN, UP};
 use crate::cubical::bars::{Event, Place};
 use crate::memory;
 
@@ -25,6 +24,12 @@ impl<P: Place> Events<P> {
     pub(super) fn get(&self, index: u32) -> Event<P> {
         let place = if size_of::<P>() > 0 { self.places[index as usize] } else { P::default() };
         (self.levels[index as usize], place)
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, (level, place): Event<P>) {
+        self.levels.push(level);
+        self.places.push(place);
     }
 
     /// The event at `index`, whose level becomes `instead`.
@@ -76,13 +81,13 @@ pub(super) struct Graph<P> {
 }
 
 impl<P: Place> Graph<P> {
-    /// Leaves only the outside, and room for as many critical pixels as noise has.
-    pub(super) fn reset(&mut self, pixels: usize) {
-        self.edges.reset(pixels / 3);
-        for (nodes, ends) in self.nodes.iter_mut().zip(&mut self.ends) {
-            nodes.reset(pixels / 4);
-            ends.clear();
-            memory::reserve(ends, pixels / 3);
+    /// Leaves only the outside, with room for so many edges and for so many nodes a side.
+    pub(super) fn reset(&mut self, edges: usize, nodes: usize) {
+        self.edges.reset(edges);
+        for side in [DOWN, UP] {
+            self.nodes[side].reset(nodes);
+            self.ends[side].clear();
+            memory::reserve(&mut self.ends[side], edges);
         }
         self.nodes[UP].resize(1);
         self.nodes[UP].levels[0] = f64::INFINITY;

@@ -74,7 +74,8 @@ impl Survey {
         for extrema in &mut self.extrema {
             memory::refill(extrema, len / WORD, Extrema::default());
         }
-        graph.reset(rows * cols);
+        // Noise has a little fewer critical pixels than this.
+        graph.reset(rows * cols / 3, rows * cols / 4);
         let mut lists = [(); 3].map(|()| IndexList::new());
 
         let least_rows = if image.is_column_major() { 32 } else { 4 };
