@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,17 +57,18 @@ class Survey:
 
     def run(self, options: str) -> tuple[float, float]:
         """The seconds that it takes, and its peak memory in MB where the system tells it."""
-        start, peak = time.perf_counter(), 0.0
-        process = self.start(options)
-        while True:
-            try:
-                status = process.wait(timeout=0.02)
-                break
-            except subprocess.TimeoutExpired:
-                peak = max(peak, peak_megabytes(process.pid))
-        if status:
+        start, process = time.perf_counter(), self.start(options)
+        peaks = [0.0]
+
+        def watch() -> None:
+            while process.returncode is None:
+                peaks.append(peak_megabytes(process.pid))
+                time.sleep(0.1)
+
+        threading.Thread(target=watch).start()
+        if status := process.wait():
             sys.exit(f"{options}: exit status {status}")
-        return time.perf_counter() - start, peak
+        return time.perf_counter() - start, max(peaks)
 
     def lines(self, name: str) -> list[bytes]:
         return (self.folder / name).read_bytes().splitlines()
@@ -74,8 +76,10 @@ class Survey:
 
 def peak_megabytes(pid: int) -> float:
     """From /proc, since the peak that `wait` reports includes this script's own memory."""
-    status = Path(f"/proc/{pid}/status")
-    lines = status.read_text().splitlines() if status.exists() else []
+    try:
+        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    except OSError:
+        return 0
     return sum(int(line.split()[1]) / 1000 for line in lines if line.startswith("VmHWM"))
 
 
@@ -83,7 +87,8 @@ def print_times(survey: Survey, repeats: int) -> None:
     runs = [(inputs, threads) for inputs in ("files", "stack.npy") for threads in (1, 2)]
     results: dict[tuple[str, int], list[tuple[float, float]]] = {run: [] for run in runs}
     for inputs, threads in runs * repeats:
-        options = f"{inputs} --threads {threads} --output timed.csv --overwrite"
+        (survey.folder / "timed.csv").unlink(missing_ok=True)
+        options = f"{inputs} --threads {threads} --output timed.csv"
         results[inputs, threads].append(survey.run(options))
     best = {run: min(results[run])[0] for run in runs}
     for run in runs:

@@ -58,7 +58,7 @@ pub(crate) fn run(args: &DiagramArgs, common: &Common) -> Result<ExitCode> {
             None => engine.compute(frame.values, buffers)?,
         };
         args.plot.draw(input, "diagram", |path| {
-            let (diagram, unit) = (&computed.diagram, "");
+            let (diagram, unit) = (&computed.diagram, "units of the input");
             let figure = tda_plot::diagram(diagram, unit).beside(tda_plot::barcode(diagram, unit));
             Ok(figure.title(&input.to_string()).save(path)?)
         })?;
