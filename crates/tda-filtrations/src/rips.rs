@@ -4,6 +4,7 @@
 //!
 //! | Input | Engine | Memory |
 //! |---|---|---|
+//! | Up to 256 whole-numbered points in a square of 32 | lattice sweep | a few n² bytes |
 //! | Points on a line, or in the Euclidean plane | Delaunay triangulation | linear in the points |
 //! | A graph, or a maximum scale that leaves few edges | sparse sweep | linear in the edges |
 //! | Anything else | dense sweep | about 5 n² bytes |
@@ -16,6 +17,7 @@ mod distances;
 mod error;
 #[cfg(feature = "petgraph")]
 mod graph;
+mod lattice;
 mod located;
 mod matrix;
 mod metric;
@@ -77,12 +79,13 @@ pub struct Rips {
 pub struct RipsBuffers {
     level: VectorLevel,
     dense: dense::Buffers,
+    lattice: lattice::Buffers,
 }
 
 impl RipsBuffers {
     /// Empty buffers whose work runs on the given vector instructions.
     pub fn with_vector_level(level: VectorLevel) -> Self {
-        Self { level, dense: dense::Buffers::default() }
+        Self { level, ..Self::default() }
     }
 }
 

@@ -118,10 +118,14 @@ impl Stepper {
         threshold: f64,
         cells: Vec<(usize, usize)>,
     ) -> Result<Step, RingError> {
-        let diagram = Rips::new().persistence_with(&cloud(&cells), &mut self.buffers)?.sorted();
+        let diagram = Rips::new().persistence_with(&cloud(&cells), &mut self.buffers)?;
         let deaths = diagram.bars(0)?.iter().map(|bar| bar.death);
-        let gaps = Vec::from_iter(deaths.filter(|&death| death > SQRT_2 && death.is_finite()));
-        let bars = diagram.bars(1)?.to_vec();
+        let mut gaps = Vec::from_iter(deaths.filter(|&death| death > SQRT_2 && death.is_finite()));
+        gaps.sort_unstable_by(|a, b| b.total_cmp(a));
+        let mut bars = diagram.bars(1)?.to_vec();
+        bars.sort_unstable_by(|a, b| {
+            b.lifespan().total_cmp(&a.lifespan()).then_with(|| a.total_cmp(b))
+        });
         let holes = self.closed.count(&bars)?;
         Ok(Step {
             threshold,

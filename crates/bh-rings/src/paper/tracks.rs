@@ -17,6 +17,9 @@ const MAX_GROWTH: f64 = 1.5;
 /// How many holes are looked at for a loop within a loop.
 const MAIN_HOLES: usize = 3;
 
+/// This many loops are a mesh of noise, in which lying inside another means nothing.
+const MESH: usize = 8;
+
 /// One hole, over the thresholds at which it is seen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -92,10 +95,11 @@ fn mark_nested(
     tracks: &mut [Track],
 ) -> Result<(), RingError> {
     let is_loop = |track: &&mut Track| track.bar.birth <= SQRT_2;
-    let mut loops = Vec::from_iter(tracks.iter_mut().filter(is_loop).take(MAIN_HOLES));
-    if loops.len() < 2 {
+    let mut loops = Vec::from_iter(tracks.iter_mut().filter(is_loop));
+    if !(2..MESH).contains(&loops.len()) {
         return Ok(());
     }
+    loops.truncate(MAIN_HOLES);
     let cells = |threshold| &steps[steps.partition_point(|step| step.threshold < threshold)].cells;
     let grid = stepper.prepared.grid;
     let inside = interior(cells(loops[0].threshold), grid);

@@ -115,7 +115,7 @@ fn the_level_is_the_first_value_at_which_the_sum_reaches_the_threshold() {
 fn an_image_with_no_flux_has_no_points() {
     for threshold in [0.0, 0.5, 1.0] {
         let stages = Metronizer::new().metronize(&Array2::from_elem((9, 9), -1), threshold);
-        assert_eq!(stages.unwrap().points(), []);
+        assert_eq!(stages.unwrap().points().len(), 0);
     }
 }
 

@@ -170,7 +170,7 @@ fn a_ring_inside_a_ring_is_nested_and_one_beside_it_is_not() {
     assert_eq!(nested(&[large, small.brightness(0.5)]), [3.0]);
     assert_eq!(
         nested(&[Shape::ring(60.0, 4.0).offset(-25.0, -25.0), small.offset(40.0, 40.0)]),
-        []
+        [0.0; 0]
     );
 }
 

@@ -12,7 +12,7 @@ use super::distances::{self, Distances, LANES};
 use super::metric::{CustomMetric, Metric, Norm, larger};
 use super::pairing::{Edge, Pairing, Scope};
 use super::tree::Tree;
-use super::{RipsBuffers, RipsError, complex, planar, sparse};
+use super::{RipsBuffers, RipsError, complex, lattice, planar, sparse};
 use crate::VectorLevel;
 
 /// The most coordinates that are copied. It also keeps every index within `u32`.
@@ -73,6 +73,15 @@ impl Cloud {
             Ok(norm) => norm,
             Err(custom) => return distances::pair(&Custom(&self, custom), scope, buffers),
         };
+        if self.dimension == 2
+            && matches!(norm, Norm::Euclidean)
+            && (scope.loops && !scope.cycles)
+            && let Some(mut pairing) =
+                lattice::pair(self.coordinates.as_chunks().0, &mut buffers.lattice)
+        {
+            pairing.cut_off(scope.max_scale);
+            return Ok(pairing);
+        }
         let points = self.points();
         let (rows, repeats) = self.drop_repeats();
         let factor = self.rescale();

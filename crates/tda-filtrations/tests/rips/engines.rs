@@ -82,6 +82,19 @@ proptest! {
     }
 
     #[test]
+    fn the_lattice_engine_equals_the_sweep(
+        cells in (2..33i8, 1..9u32).prop_flat_map(|(side, bits)| {
+            proptest::collection::vec([0..side, -side..0], 1..=1usize << bits)
+        }),
+        cut in cut(),
+    ) {
+        let points = Array2::from(cells).mapv(f64::from);
+        let matrix = distances(&points, euclidean);
+        let rips = Rips::new().max_scale(scale_at(cut, &matrix));
+        prop_assert_eq!(rips.persistence(&points)?, rips.persistence_of_distances(&matrix)?);
+    }
+
+    #[test]
     fn the_planar_engine_equals_the_sweep(points in cloud(130..300, 2), cut in cut()) {
         let matrix = distances(&points, euclidean);
         let rips = Rips::new().max_scale(scale_at(cut, &matrix));
