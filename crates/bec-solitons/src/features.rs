@@ -1,23 +1,19 @@
 //! Six numbers for each image, for a classifier to learn from.
 
+mod paper;
+
 use std::fmt;
 
-use fearless_simd::{Level, dispatch};
 use ndarray::{ArrayBase, ArrayRef2, Data, Ix2};
 use tda_core::{Diagram, Scalar, batch};
-use tda_filtrations::Cubical;
-use tda_filtrations::smoothing::{Border, gaussian};
 use tda_summaries::{Selection, entropy, p_norm};
 
-use crate::error::{require, require_not_negative, require_size};
-use crate::frame::{self, column_sums, positive_peak, without_offset};
-use crate::{Detector, SolitonError, ThomasFermi};
+use crate::error::{require_not_negative, require_size};
+use crate::{Detector, SolitonError, ThomasFermi, frame};
+use paper::{loop_diagram, profile_diagram};
 
 /// The features of one image. [`FeatureSet::names`] says what they are.
 pub type FeatureVector = [f64; 6];
-
-/// The σ, in pixels, with which the paper smooths an image.
-const LOOP_SMOOTHING: f64 = 2.0;
 
 /// The size of a crop, in Thomas-Fermi diameters.
 const CROP_SIZE: f64 = 1.2;
@@ -71,7 +67,8 @@ impl fmt::Display for FeatureSet {
 /// How an image becomes a [`FeatureVector`].
 ///
 /// The paper's sets start from the [normalised](frame::normalise) image, with the offset from the
-/// [`ThomasFermi`] fit unless it is given.
+/// [`ThomasFermi`] fit unless it is given. Masked pixels are background in the profile; for the
+/// loops the smoothing bridges them, and those at the border are outside the image.
 ///
 /// ```
 /// use bec_solitons::{FeatureSet, Features, Simulator};
@@ -214,45 +211,4 @@ impl Features {
             loop_diagram(image, offset)
         }
     }
-}
-
-fn profile_diagram<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Result<Diagram, SolitonError> {
-    let mut profile = column_sums(image, offset);
-    if !profile.sum().is_finite() {
-        profile = column_sums(&without_offset(image, offset), 0.0);
-    }
-    let peak = positive_peak(profile.fold(0.0, |peak, &sum| sum.max(peak)))?;
-    require(peak.is_finite(), "the largest column sum", peak, "finite")?;
-    profile /= peak;
-    Ok(Cubical::sublevel().max_dimension(0).persistence(&profile)?)
-}
-
-fn loop_diagram<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Result<Diagram, SolitonError> {
-    let normalised = match image.as_slice_memory_order().and_then(largest_if_all_finite) {
-        // Smoothing commutes with the normalisation, which then needs no copy of the image.
-        Some(largest) => {
-            let scale = positive_peak(largest - offset)?.recip();
-            let smooth = gaussian(image, [LOOP_SMOOTHING; 2], Border::Reflect)?;
-            smooth.mapv_into(|pixel| (pixel - offset) * scale)
-        }
-        None => gaussian(&frame::normalise(image, offset)?, [LOOP_SMOOTHING; 2], Border::Reflect)?,
-    };
-    Ok(Cubical::sublevel().persistence(&normalised)?)
-}
-
-fn largest_if_all_finite<A: Scalar>(pixels: &[A]) -> Option<f64> {
-    const LANES: usize = 16;
-    let (mut largest, mut sums) = ([f64::MIN; LANES], [0.0; LANES]);
-    let (chunks, rest) = pixels.as_chunks::<LANES>();
-    dispatch!(Level::new(), _ => {
-        for chunk in chunks {
-            for ((largest, sum), pixel) in largest.iter_mut().zip(&mut sums).zip(chunk) {
-                *largest = if pixel.as_() > *largest { pixel.as_() } else { *largest };
-                *sum += pixel.as_();
-            }
-        }
-    });
-    let rest = rest.iter().map(|pixel| pixel.as_());
-    let is_finite = rest.clone().chain(sums).sum::<f64>().is_finite();
-    is_finite.then(|| rest.chain(largest).fold(f64::MIN, f64::max))
 }

@@ -62,14 +62,29 @@ fn a_fitted_offset_frees_the_features_from_the_unit() {
 }
 
 #[test]
-fn masked_pixels_are_background() {
+fn masked_pixels_are_background_in_the_profile() {
     let mut masked = Simulator::new().shot(2).unwrap().image;
     let mut filled = masked.clone();
     masked.slice_mut(s![..9, ..9]).fill(f64::NAN);
     filled.slice_mut(s![..9, ..9]).fill(0.1);
-    for features in PAPER.map(|set| Features::new(set).offset(0.1)) {
-        let [a, b] = [&masked, &filled].map(|image| features.of_image(image).unwrap());
-        assert_abs_diff_eq!(&a[..], &b[..], epsilon = 1e-9);
+    let features = Features::new(FeatureSet::Profile).offset(0.1);
+    let [a, b] = [&masked, &filled].map(|image| features.of_image(image).unwrap());
+    assert_abs_diff_eq!(&a[..], &b[..], epsilon = 1e-9);
+}
+
+#[test]
+fn the_loops_hardly_change_when_an_image_is_turned_or_has_masked_pixels() {
+    let image = Simulator::new().solitons(2).shot(0).unwrap().image;
+    let mut holed = image.clone();
+    holed.slice_mut(s![10..120;9, 10..150;9]).fill(f64::NAN);
+    // Over the 1-norm, which takes out the noise of the largest pixel.
+    let shape = |image: &Array2<f64>| {
+        let [entropy, p1, p2, ..] =
+            Features::new(FeatureSet::Loops).offset(0.0).of_image(image).unwrap();
+        [entropy, p2 / p1]
+    };
+    for changed in [rotate(&image, 20.0), rotate(&image, 135.0), holed] {
+        approx::assert_relative_eq!(&shape(&changed)[..], &shape(&image)[..], max_relative = 0.05);
     }
 }
 
