@@ -194,7 +194,9 @@ def main() -> None:
         parser.error(f"the parts are {', '.join(PARTS)}")
     if not args.no_build:
         for target in (["-p", "tda-cli"], ["-p", "bec-solitons", "--example", "timing"]):
-            subprocess.run(["cargo", "build", "--quiet", "--release", *target], cwd=ROOT, check=True)
+            subprocess.run(
+                ["cargo", "build", "--quiet", "--release", *target], cwd=ROOT, check=True
+            )
 
     with tempfile.TemporaryDirectory() as folder:
         tda = Tda(ROOT / "target/release/tda", Path(folder))

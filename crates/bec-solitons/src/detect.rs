@@ -197,8 +197,9 @@ impl Detector {
         for smoothing in std::iter::successors(Some(coarsest), halved) {
             scans.push(Scan::new(along_axis.clone(), smoothing, sign)?);
             for angle in direction::of_stripes(fitted, smoothing)? {
-                // A turn that moves the stripes by less than the smoothing shows nothing new.
-                if sine_between(angle, axis) * cloud.short_radius > smoothing {
+                // A turn shows nothing new unless it moves the stripes' dense part, which is about
+                // half of them, by the smoothing.
+                if sine_between(angle, axis) * 0.5 * cloud.short_radius > smoothing {
                     scans.push(Scan::new(Bands::new(fitted, angle), smoothing, sign)?);
                 }
             }
