@@ -15,7 +15,7 @@ pub(super) const DETECTION: f64 = 4.0;
 /// Fewer peaks than this are sources, and not noise.
 const MIN_NOISE_PEAKS: usize = 8;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Background {
     pub(super) level: f64,
     pub(super) noise: f64,
@@ -35,7 +35,10 @@ impl Background {
         if negative > 0.3 * non_zero {
             return Self { level: 0.0, noise: from_negatives };
         }
-        let Self { level, noise } = Self::from_peaks(frame, peaks).unwrap_or_default();
+        let Self { level, noise } = Self::from_peaks(frame, peaks).unwrap_or_else(|| {
+            let darkest = frame.values().iter().copied().fold(frame.peak, f64::min);
+            Self { level: darkest.max(0.0), noise: 0.0 }
+        });
         Self { level, noise: noise.max(from_negatives) }
     }
 

@@ -63,9 +63,9 @@ fn follow(rays: &Rays, mut circle: Circle) -> Option<Arc> {
         centre - level <= DARK * (typical - level) && typical - centre >= DETECTION * noise;
     (is_dark && ridge.roughness() <= ROUND).then(|| {
         // Blur draws the ends out as it widens the ridge; two spots would pass for a half circle.
+        let width: f64 = ridge.half_widths(rays).iter().sum();
         let is_open = ridge.crests.len() < RAYS;
-        let blur =
-            if is_open { (0.5 * ridge.width(rays) / ridge.radius).to_degrees() } else { 0.0 };
+        let blur = if is_open { (0.5 * width / ridge.radius).to_degrees() } else { 0.0 };
         Arc { degrees: f64::max(ridge.arc() - blur, 0.0), ridge }
     })
 }

@@ -53,12 +53,13 @@ impl Ridge {
             let (row, col) = rays.place(point);
             (row + origin.0 as f64, col + origin.1 as f64)
         };
-        let width = self.width(rays);
+        let [inwards, outwards] = self.half_widths(rays);
+        let width = inwards + outwards;
 
         let (mut bright_side, mut asymmetry) = (Point::default(), 0.0);
         for circle in 0..CIRCLES {
-            let across = (f64::from(circle) + 0.5) / f64::from(CIRCLES) - 0.5;
-            let (_, mode) = self.modes(rays, f64::max(self.radius + across * width, 0.0));
+            let across = (f64::from(circle) + 0.5) / f64::from(CIRCLES);
+            let (_, mode) = self.modes(rays, self.radius - inwards + across * width);
             bright_side = bright_side + mode;
             asymmetry += mode.norm() / f64::from(CIRCLES);
         }
@@ -78,9 +79,11 @@ impl Ridge {
         }
     }
 
-    pub(super) fn width(&self, rays: &Rays) -> f64 {
-        let widths = self.crests.iter().map(|&crest| rays.width(self.centre, crest));
-        widths.sum::<f64>() / self.crests.len() as f64
+    /// The mean distances, inwards and outwards, from the crests to half of their brightness.
+    pub(super) fn half_widths(&self, rays: &Rays) -> [f64; 2] {
+        let halves = self.crests.iter().map(|&crest| rays.half_widths(self.centre, crest));
+        let sums = halves.fold([0.0; 2], |sums, half| [sums[0] + half[0], sums[1] + half[1]]);
+        sums.map(|sum| sum / self.crests.len() as f64)
     }
 
     /// The mean brightness on a circle, and its first Fourier mode over that mean.

@@ -132,8 +132,8 @@ impl<'a> Rays<'a> {
         Some(Crest { direction, radius, brightness: peak })
     }
 
-    /// The full width at half maximum along the ray through `crest`, within twice its radius.
-    pub(super) fn width(&self, centre: Point, crest: Crest) -> f64 {
+    /// How far inwards and outwards of `crest` its ray falls to half, within twice its radius.
+    pub(super) fn half_widths(&self, centre: Point, crest: Crest) -> [f64; 2] {
         let half = 0.5 * crest.brightness;
         let reach = |sign: f64, most: f64| {
             let (mut distance, mut before) = (0.0, crest.brightness);
@@ -147,7 +147,7 @@ impl<'a> Rays<'a> {
             }
             most
         };
-        reach(-1.0, crest.radius) + reach(1.0, 2.0 * crest.radius)
+        [reach(-1.0, crest.radius), reach(1.0, 2.0 * crest.radius)]
     }
 
     /// The mean brightness of a disk.

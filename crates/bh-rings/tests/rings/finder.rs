@@ -95,6 +95,12 @@ fn a_holes_evidence_is_exact() {
 }
 
 #[test]
+fn a_pedestal_does_not_hide_a_small_ring_in_a_wide_field() {
+    let image = image_of(256, &[Shape::ring(12.0, 4.0).dipole(0.5)]) + 0.25;
+    assert_eq!(find(&image).class, Class::Ring);
+}
+
+#[test]
 fn the_longest_bar_need_not_be_the_ring() {
     let mut image = image_of(81, &[Shape::ring(40.0, 10.0).dipole(0.8)]);
     image[(60, 40)] = 0.0;
