@@ -72,6 +72,15 @@ pub enum ReadError {
     /// [`Reader::columns`](crate::Reader::columns) says.
     #[error("the columns {others:?} may or may not be coordinates; name those that are")]
     MaybeCoordinates { others: Vec<String> },
+    /// A table of pixels has columns that may be times or coordinates.
+    /// [`Reader::columns`](crate::Reader::columns) says.
+    #[error(
+        "the table looks like a list of readings, not a grid of pixels; name the columns to read"
+    )]
+    MaybePixels,
+    /// Columns were chosen, and the file is not a text table.
+    #[error("columns can be chosen only in a text table")]
+    NotTable,
     /// A table has no column of that name.
     #[error("the table has no column named {name:?}; it has {found:?}")]
     NoColumn { name: String, found: Vec<String> },
@@ -88,6 +97,11 @@ impl ReadError {
     pub(crate) fn format(format: &'static str, cause: impl Display) -> Self {
         Self::Format { format, cause: cause.to_string() }
     }
+}
+
+/// As many of these names as a message can list.
+pub(crate) fn some_names(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
+    names.into_iter().take(20).map(Into::into).collect()
 }
 
 impl From<io::Error> for ReadError {

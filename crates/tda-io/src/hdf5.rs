@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use hdf5_pure::{Dataset, File};
+use hdf5_pure::{DType, Dataset, File};
 use ndarray::Array2;
 
+use crate::error::some_names;
 use crate::layout::{Layout, check_claim, choose, count_values};
 use crate::stream::Stream;
 use crate::{Content, Frames, ReadError, Reader, Sky, Stokes};
@@ -34,6 +35,9 @@ pub(crate) fn open(stream: Stream, path: &Path, reader: &Reader) -> Result<Frame
             file.dataset(&arrays[choose(&arrays, reader)?].0).map_err(invalid)?
         }
     };
+    if let Ok(DType::Compound(_)) = dataset.dtype() {
+        return Err(invalid("its values are complex or have named fields; save a plain array"));
+    }
     let shape = shape(&dataset, file_len)?;
     let layout = Layout::new(&shape, reader)?;
     reader.unpolarised(frames(dataset, &shape, layout, reader.clone()))
@@ -93,7 +97,7 @@ fn arrays(file: &File) -> Result<Vec<(String, usize)>, ReadError> {
         groups.extend(inner.iter().rev().map(|name| format!("{prefix}{name}/")));
         searched += 1;
         if searched + arrays.len() > MAX_SEARCHED {
-            let found = arrays.into_iter().take(20).map(|(name, _)| name).collect();
+            let found = some_names(arrays.into_iter().map(|(name, _)| name));
             return Err(ReadError::SeveralDatasets { found });
         }
     }

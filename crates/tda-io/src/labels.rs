@@ -5,6 +5,7 @@ mod matching;
 use std::path::{Path, PathBuf};
 
 use crate::ReadError;
+use crate::error::some_names;
 use crate::stream::Stream;
 use crate::text::cell::{Cell, Spelling, is_missing, quoted};
 use crate::text::lines::{Line, Separator, lines};
@@ -107,10 +108,8 @@ impl Labels {
 
 /// Names what the likeliest header lacks.
 fn no_header(text: &str, wanted: &[&str]) -> ReadError {
-    let splits = |line: Line| {
-        Separator::ALL
-            .map(|separator| Vec::from_iter(separator.cells(line.text).take(20).map(str::to_owned)))
-    };
+    let splits =
+        |line: Line| Separator::ALL.map(|separator| some_names(separator.cells(line.text)));
     let candidates = Vec::from_iter(lines(text).take(20).flat_map(splits));
     let has_label = |names: &&Vec<String>| {
         names.iter().any(|name| wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)))

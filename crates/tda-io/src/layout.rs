@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 
+use crate::error::some_names;
 use crate::{Content, ReadError, Reader};
 
 /// The most values that one frame may have: 2²⁸, or 16,384 × 16,384. A stack may have any number
@@ -92,7 +93,7 @@ impl Layout {
 /// Picks an array from those of a file, which come with their numbers of axes: the one that the
 /// reader names, or else the only one, or else the only one with rows and columns.
 pub(crate) fn choose(arrays: &[(String, usize)], reader: &Reader) -> Result<usize, ReadError> {
-    let found = || arrays.iter().take(20).map(|(name, _)| name.clone()).collect();
+    let found = || some_names(arrays.iter().map(|(name, _)| name));
     if let Some(name) = &reader.dataset {
         let place = arrays.iter().position(|(other, _)| other == name);
         return place.ok_or_else(|| ReadError::NoDataset { name: name.clone(), found: found() });

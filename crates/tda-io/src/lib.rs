@@ -2,7 +2,8 @@
 //!
 //! [`read_image`], [`read_points`] and [`read_distances`] take a file with one array. A [`Reader`]
 //! has the options, and opens a stack as [`Frames`], which holds one image at a time. Values come
-//! as `f64`. A file's first bytes tell its format, whatever its name, and it may be gzipped.
+//! as `f64`. A file's first bytes tell its format, whatever its name. FITS, `.npy` and text may
+//! be gzipped.
 //!
 //! ```
 //! use ndarray::Array3;

@@ -34,10 +34,12 @@ pub enum Stokes {
 
 /// A channel of a colour picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs, reason = "the names say it all")]
 pub enum Channel {
+    /// The first.
     Red,
+    /// The second.
     Green,
+    /// The third.
     Blue,
 }
 
@@ -104,7 +106,7 @@ impl Reader {
     }
 
     /// Whether a table's first row of numbers is a header, such as the `0,1,2` that pandas writes.
-    /// Without this, such a row is refused where it could be either.
+    /// Without this, the rows below decide, and a table that could be either is refused.
     pub fn header(self, header: bool) -> Self {
         Self { header: Some(header), ..self }
     }
@@ -115,7 +117,8 @@ impl Reader {
         Self { index_column: Some(index_column), ..self }
     }
 
-    /// Reads only these columns of a table, each by its name or its number from 0.
+    /// Reads only these columns of a table, each by its name or its number from 0. A file that is
+    /// not a text table is then an error.
     pub fn columns(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { columns: columns.into_iter().map(Into::into).collect(), ..self }
     }
@@ -135,11 +138,16 @@ impl Reader {
         }
         let mut stream = Stream::open(path.as_ref())?;
         let start = stream.peek()?;
+        let (is_fits, is_npy) = (start.starts_with(b"SIMPLE  ="), start.starts_with(npy::MAGIC));
         if start.is_empty() {
-            Err(ReadError::Empty)
-        } else if start.starts_with(b"SIMPLE  =") {
+            return Err(ReadError::Empty);
+        } else if !is_fits && !is_npy && text::is_text(start) {
+            return text::open(stream, self);
+        }
+        self.check_no_columns()?;
+        if is_fits {
             with_feature!("fits", crate::fits::open(stream, self))
-        } else if start.starts_with(npy::MAGIC) {
+        } else if is_npy {
             self.unpolarised(npy::open(stream, self))
         } else if start.starts_with(b"PK\x03\x04") {
             with_feature!("npz", self.unpolarised(npy::archive::open(stream, self)))
@@ -150,7 +158,7 @@ impl Reader {
         } else if is_hdf5(start) {
             with_feature!("hdf5", crate::hdf5::open(stream, path.as_ref(), self))
         } else {
-            text::open(stream, self)
+            Err(ReadError::UnknownFormat)
         }
     }
 
@@ -164,6 +172,12 @@ impl Reader {
             1 => frames.next().unwrap_or(Err(ReadError::Empty)),
             len => Err(ReadError::Stack { len }),
         }
+    }
+
+    /// Fails if a choice of columns would go unheeded.
+    pub(crate) fn check_no_columns(&self) -> Result<(), ReadError> {
+        let is_chosen = !self.columns.is_empty() || self.index_column == Some(true);
+        if is_chosen { Err(ReadError::NotTable) } else { Ok(()) }
     }
 
     /// Passes on the frames of a format that has no polarisation, unless one was asked for.

@@ -5,6 +5,7 @@ mod columns;
 mod ehtim;
 mod grid;
 pub(crate) mod lines;
+mod numbering;
 mod preamble;
 mod triangle;
 
@@ -18,13 +19,18 @@ fn invalid(cause: impl std::fmt::Display) -> ReadError {
     ReadError::format("text", cause)
 }
 
+/// Whether a file that starts with these bytes can be text.
+pub(crate) fn is_text(start: &[u8]) -> bool {
+    !encoding_rs::UTF_8.decode(start).0.contains('\0')
+}
+
 /// Calls `parse` with the file's text, which is UTF-8, or UTF-16 with a byte-order mark.
 pub(crate) fn with_text<T>(
     mut stream: Stream,
     parse: impl FnOnce(&str) -> Result<T, ReadError>,
 ) -> Result<T, ReadError> {
-    if encoding_rs::UTF_8.decode(stream.peek()?).0.contains('\0') {
-        return Err(ReadError::UnknownFormat);
+    if !is_text(stream.peek()?) {
+        return Err(invalid("it holds binary data"));
     }
     parse(&encoding_rs::UTF_8.decode(&stream.rest("the text", MAX_TEXT_BYTES)?).0)
 }
@@ -41,6 +47,7 @@ pub fn read_text(path: impl AsRef<std::path::Path>) -> Result<String, ReadError>
 pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError> {
     with_text(stream, |text| {
         if let Some(shape) = ehtim::shape(text).filter(|_| reader.content == Content::Image) {
+            reader.check_no_columns()?;
             return ehtim::image(text, shape, reader);
         }
         let mut grid = Grid::parse(text, reader.content)?;

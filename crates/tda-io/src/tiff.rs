@@ -34,6 +34,9 @@ pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError>
         let cause = format!("it lists {} of its {images} images; save it as BigTIFF", pages.len());
         return Err(ReadError::format("TIFF", cause));
     }
+    if description.contains(r#""truncated": true"#) {
+        return Err(ReadError::format("TIFF", "it lists one of its images; save it untruncated"));
+    }
     let mut limits = Limits::default();
     limits.decoding_buffer_size = MAX_VALUES.saturating_mul(8);
     limits.intermediate_buffer_size = limits.decoding_buffer_size;
@@ -87,6 +90,13 @@ fn page(decoder: &mut Decoder, file_len: u64, reader: &Reader) -> Result<Array2<
     };
     let element = Element::new(kind, size, cfg!(target_endian = "big"));
     let element = element.ok_or_else(|| ReadError::format("TIFF", "its floats have 8 bits"))?;
+    // Zero is white under an inverted colour map. That is for display, but the decoder applies it.
+    if decoder.find_tag_unsigned(Tag::PhotometricInterpretation).map_err(invalid)? == Some(0u16) {
+        if kind == Kind::Float {
+            return Err(ReadError::format("TIFF", "its colour map is inverted; save it as grey"));
+        }
+        samples.as_buffer(0).as_bytes_mut().iter_mut().for_each(|byte| *byte = !*byte);
+    }
     let mut values = element.decode(samples.as_buffer(0).as_bytes());
     if planes > 1 && values.len() == count * channels {
         values =

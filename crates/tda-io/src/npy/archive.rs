@@ -44,7 +44,7 @@ pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError>
         }
     }
     if members.is_empty() {
-        return Err(invalid("the archive holds no NumPy array"));
+        return Err(ReadError::format("zip", "it holds no NumPy array; save a spreadsheet as CSV"));
     }
     if members.len() > 1 && reader.dataset.is_none() {
         for ((_, axes), member) in arrays.iter_mut().zip(&members) {

@@ -26,6 +26,11 @@ pub(super) fn is_spreadsheet_error(text: &str) -> bool {
     errors.iter().any(|error| text.starts_with(error))
 }
 
+/// Whether the text is a whole number with no decimal mark or exponent.
+pub(super) fn is_bare(text: &str) -> bool {
+    text.parse::<i64>().is_ok()
+}
+
 /// Whether the text is a usual way to say that there is no value.
 pub(crate) fn is_missing(text: &str) -> bool {
     let marks = ["", "na", "n/a", "nan", "<na>", "null", "none", "missing"];

@@ -1,6 +1,10 @@
 //! Tells a table's data from its index, its names and its notes.
 
+use std::collections::HashSet;
+
 use super::grid::Grid;
+use super::numbering::{self, FEW_ROWS, counts};
+use crate::error::some_names;
 use crate::{Content, ReadError, Reader};
 
 /// The names of columns that tell the rows apart, or class them, and hold no data.
@@ -12,10 +16,14 @@ fn is_tag(name: &str) -> bool {
     TAGS.contains(&&*name) || name.ends_with("_id") || name.ends_with(" id")
 }
 
-/// Whether the name is `x`, `Y (mm)`, `z_um` or the like.
+/// The axis of a name such as `x`, `Y (mm)` or `z_um`.
+fn axis(name: &str) -> Option<usize> {
+    let first = name.split([' ', '_', '(', '[', '/']).next()?;
+    AXES.iter().position(|axis| axis.eq_ignore_ascii_case(first))
+}
+
 fn is_axis(name: &str) -> bool {
-    let first = name.split([' ', '_', '(', '[', '/']).next().unwrap_or_default();
-    AXES.iter().any(|axis| axis.eq_ignore_ascii_case(first))
+    axis(name).is_some()
 }
 
 /// Whether the name marks its line as the header.
@@ -23,18 +31,12 @@ pub(super) fn is_known(name: &str) -> bool {
     is_tag(name) || is_axis(name)
 }
 
-/// Whether the values are 0, 1, 2, … or 1, 2, 3, …
-fn counts(mut values: impl Iterator<Item = f64>) -> bool {
-    let start = values.next().filter(|&start| start == 0.0 || start == 1.0);
-    start.is_some_and(|start| values.zip(1..).all(|(value, step)| value == start + f64::from(step)))
-}
-
 /// The columns that hold data. A header of numbers is taken off the grid.
 pub(super) fn choose(grid: &mut Grid, reader: &Reader) -> Result<Vec<usize>, ReadError> {
     let has_corner = has_corner(grid, reader.content);
     let has_header = match reader.header {
         Some(stated) => stated && grid.names.is_empty(),
-        None => grid.len() > 1 && (has_corner || is_numbered(grid, reader.content)?),
+        None => grid.len() > 1 && (has_corner || numbering::is_header(grid, reader.content)?),
     };
     if has_header {
         if grid.len() == 1 {
@@ -66,17 +68,14 @@ pub(super) fn choose(grid: &mut Grid, reader: &Reader) -> Result<Vec<usize>, Rea
     if kept.len() > 1 && kept[0] == 0 {
         let is_index = match reader.index_column {
             Some(stated) => stated,
-            None => is_index(grid, &kept, is_unnamed, reader.content)?,
+            None => (is_unnamed && grid.is_whole(0)) || is_index(grid, &kept, reader.content)?,
         };
         kept.drain(..usize::from(is_index));
     }
-    if reader.content == Content::Points {
-        let (axes, others): (Vec<_>, Vec<_>) =
-            kept.iter().filter_map(|&column| name(column)).partition(|name| is_axis(name));
-        if axes.len() >= 2 && !others.is_empty() {
-            let others = others.into_iter().take(20).map(str::to_owned).collect();
-            return Err(ReadError::MaybeCoordinates { others });
-        }
+    match reader.content {
+        Content::Points => check_coordinates(grid, &kept)?,
+        Content::Image => check_pixels(grid, &kept)?,
+        Content::Distances => {}
     }
     Ok(kept)
 }
@@ -98,60 +97,49 @@ fn find(grid: &Grid, asked: &str) -> Result<usize, ReadError> {
     by_name.or(by_number).ok_or_else(|| {
         let name =
             |column: usize| grid.names.get(column).map_or(column.to_string(), |&name| name.into());
-        let found = (0..grid.columns.len().min(20)).map(name).collect();
+        let found = some_names((0..grid.columns.len()).map(name));
         ReadError::NoColumn { name: asked.to_owned(), found }
     })
 }
 
-/// Whether the first row only numbers the columns.
-fn is_numbered(grid: &Grid, content: Content) -> Result<bool, ReadError> {
-    let (first, second) = (grid.row(0), grid.row(1));
-    if !grid.names.is_empty() || first.len() < 2 || !counts(first.iter().copied()) {
-        return Ok(false);
+/// Whether the first column only numbers the rows.
+fn is_index(grid: &Grid, kept: &[usize], content: Content) -> Result<bool, ReadError> {
+    let is_named_axis = |&place: &usize| grid.names.get(place).is_some_and(|name| is_axis(name));
+    if content != Content::Distances {
+        if is_named_axis(&0) {
+            return Ok(false);
+        }
+        if kept.len() > 2 && kept[1..].iter().all(is_named_axis) && counts(grid.column(0)) {
+            return Ok(true);
+        }
     }
-    if content == Content::Distances {
-        return Ok(grid.len() == first.len() + 1);
-    }
-    // A long run is no accident, unless the image is a ramp.
-    let is_ramp = second.windows(2).all(|pair| pair[1] > pair[0]);
-    if grid.is_first_row_bare || (first.len() >= 8 && !is_ramp) {
-        return Err(ReadError::MaybeHeader { line: grid.line(0) });
-    }
-    Ok(false)
+    numbering::is_index(grid, kept, content)
 }
 
-/// Whether the first column only numbers the rows.
-fn is_index(
-    grid: &Grid,
-    kept: &[usize],
-    is_unnamed: bool,
-    content: Content,
-) -> Result<bool, ReadError> {
-    let column = |place: usize| {
-        (0..grid.len()).map(move |row| grid.row(row).get(place).copied().unwrap_or(f64::NAN))
+/// Beside `x` and `y`, a `mass` or an `x_err` may or may not be a coordinate.
+fn check_coordinates(grid: &Grid, kept: &[usize]) -> Result<(), ReadError> {
+    let mut seen = HashSet::new();
+    let names = kept.iter().filter_map(|&place| grid.names.get(place).copied());
+    let others = Vec::from_iter(names.filter(|name| !axis(name).is_some_and(|x| seen.insert(x))));
+    match seen.len() >= 2 && !others.is_empty() {
+        true => Err(ReadError::MaybeCoordinates { others: some_names(others) }),
+        false => Ok(()),
+    }
+}
+
+/// A tall, narrow table may list times and readings, or `x`, `y` and a value for each pixel.
+fn check_pixels(grid: &Grid, kept: &[usize]) -> Result<(), ReadError> {
+    if grid.len() <= FEW_ROWS || !(2..=4).contains(&kept.len()) {
+        return Ok(());
+    }
+    let is_ordered = |&place: &usize| {
+        grid.column(place).is_sorted_by(|a, b| a < b)
+            || grid.column(place).is_sorted_by(|a, b| a > b)
     };
-    let is_whole = |place: usize| column(place).all(|value| value.fract() == 0.0);
-    if is_unnamed && is_whole(0) {
-        return Ok(true);
-    }
-    if !counts(column(0)) {
-        return Ok(false);
-    }
-    if content == Content::Distances {
-        return Ok(kept.len() == grid.len() + 1);
-    }
-    // Short runs come about by chance, and points along a line count in every column.
-    let is_straight = |&place: &usize| {
-        let values = Vec::from_iter(column(place));
-        values.windows(3).all(|run| (run[0] + run[2] - 2.0 * run[1]).abs() <= 1e-9 * run[2].abs())
-    };
-    let shortest = if kept.iter().all(|&place| is_whole(place)) { 4 } else { 3 };
+    let is_series = is_ordered(&kept[0]) && !kept.iter().all(is_ordered);
     let is_named_axis = |&place: &usize| grid.names.get(place).is_some_and(|name| is_axis(name));
-    if kept.len() > 2 && !is_named_axis(&0) && kept[1..].iter().all(is_named_axis) {
-        return Ok(true);
-    }
-    match is_named_axis(&0) || grid.len() < shortest || kept.iter().all(is_straight) {
-        true => Ok(false),
-        false => Err(ReadError::MaybeIndex),
+    match is_series || kept[..2].iter().all(is_named_axis) {
+        true => Err(ReadError::MaybePixels),
+        false => Ok(()),
     }
 }

@@ -19,16 +19,15 @@ pub(super) struct Column {
 }
 
 /// Rows of any lengths, less their empty cells on the right. A cell that is no number is NaN.
-#[derive(Default)]
 pub(super) struct Grid<'a> {
+    text: &'a str,
+    pub(super) separator: Separator,
     values: Vec<f64>,
     /// Each row's line, and its place in `values`.
     rows: Vec<(usize, std::ops::Range<usize>)>,
     pub(super) columns: Vec<Column>,
     /// The header's cells, if there is one.
     pub(super) names: Vec<&'a str>,
-    /// Whether the first row has only bare integers, while decimal marks are the rule below it.
-    pub(super) is_first_row_bare: bool,
     /// How many numbers have each [`Spelling`], and the line of the first.
     spellings: [(usize, usize); 4],
 }
@@ -44,20 +43,17 @@ impl<'a> Grid<'a> {
         let sample = Vec::from_iter(separator.cells(last).take(MAX_COLUMNS).map(Cell::parse));
         let first = first_row(data(), separator, &sample).ok_or_else(no_numbers)?;
 
-        let mut grid = Self::default();
+        let (values, rows, columns, names, spellings) = Default::default();
+        let mut grid = Self { text, separator, values, rows, columns, names, spellings };
         for line in data().skip_while(|line| line.number < first) {
             grid.push_row(line.number, separator.cells(line.without_remark()))?;
-            if grid.rows.len() == 1 {
-                grid.is_first_row_bare = grid.spelt(Spelling::Plain).0 == grid.values.len();
-            }
         }
         if grid.columns.iter().all(|column| column.numbers == 0) {
             let flaw = grid.columns.iter().find_map(|column| column.flaw.as_deref());
             return Err(flaw.map_or_else(no_numbers, not_a_number));
         }
         check_not_totals(last, grid.line(grid.len() - 1))?;
-        grid.is_first_row_bare &= grid.spelt(Spelling::Plain).0 == grid.row(0).len();
-        grid.check_decimal_marks(separator)?;
+        grid.check_decimal_marks()?;
         if separator == Separator::Mark(b',')
             && grid.columns.len() == 2
             && grid.spelt(Spelling::Point).0 == 0
@@ -69,7 +65,7 @@ impl<'a> Grid<'a> {
         }
         // The rows of a triangle are shorter than its header, and their names tell nothing.
         let above = lines(text).take_while(|line| line.number < first);
-        let names = header(above, separator, grid.columns.len());
+        let names = header(above, separator, grid.columns.len(), last);
         grid.names = if content == Content::Distances { names.unwrap_or_default() } else { names? };
         Ok(grid)
     }
@@ -115,7 +111,7 @@ impl<'a> Grid<'a> {
         self.spellings[spelling as usize]
     }
 
-    fn check_decimal_marks(&self, separator: Separator) -> Result<(), ReadError> {
+    fn check_decimal_marks(&self) -> Result<(), ReadError> {
         let (commas, comma_line) = self.spelt(Spelling::Comma);
         let (doubtful, doubtful_line) = self.spelt(Spelling::DoubtfulComma);
         let (points, point_line) = self.spelt(Spelling::Point);
@@ -128,7 +124,11 @@ impl<'a> Grid<'a> {
             return Err(ReadError::line(line, cause));
         }
         let has_whole_numbers = self.spelt(Spelling::Plain).0 > 0;
-        if doubtful > 0 && commas == 0 && has_whole_numbers && separator != Separator::Mark(b';') {
+        if doubtful > 0
+            && commas == 0
+            && has_whole_numbers
+            && self.separator != Separator::Mark(b';')
+        {
             let cause = "a number such as 1,234 may have a decimal comma or a thousands comma; \
                          write 1.234 or 1234";
             return Err(ReadError::line(line, cause));
@@ -142,6 +142,21 @@ impl<'a> Grid<'a> {
 
     pub(super) fn row(&self, row: usize) -> &[f64] {
         &self.values[self.rows[row].1.clone()]
+    }
+
+    pub(super) fn column(&self, place: usize) -> impl Iterator<Item = f64> {
+        (0..self.len()).map(move |row| self.row(row).get(place).copied().unwrap_or(f64::NAN))
+    }
+
+    pub(super) fn is_whole(&self, place: usize) -> bool {
+        self.column(place).all(|value| value.fract() == 0.0)
+    }
+
+    /// The rows' filled cells, as they are written.
+    pub(super) fn cells(&self) -> impl Iterator<Item = &'a str> {
+        let rows = lines(self.text).filter(|line| !line.is_comment && line.number >= self.line(0));
+        let cells = rows.flat_map(|line| self.separator.cells(line.without_remark()));
+        cells.filter(|cell| !cell.is_empty())
     }
 
     pub(super) fn line(&self, row: usize) -> usize {

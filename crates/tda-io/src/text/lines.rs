@@ -31,11 +31,16 @@ impl<'a> Line<'a> {
     }
 }
 
-/// The lines of any system's text, less those with only spaces, separators or empty quotes.
+/// The lines of any system's text, less those with only spaces, separators, empty quotes or a rule.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let is_blank = |c: char| c.is_whitespace() || ",;|\"\u{1a}".contains(c);
+    let is_rule = |text: &str| {
+        text.chars().all(|c| "-=+|: \t".contains(c))
+            && (text.contains("---") || text.contains("==="))
+    };
+    let is_filled = move |text: &str| !text.chars().all(is_blank) && !is_rule(text);
     let all = text.lines().flat_map(|line| line.split('\r')).zip(1..);
-    all.filter(move |(text, _)| !text.chars().all(is_blank)).map(|(text, number)| {
+    all.filter(move |(text, _)| is_filled(text)).map(|(text, number)| {
         let start = text.trim_start();
         let comment = ["#", "%", "//", "```"].iter().find_map(|mark| start.strip_prefix(mark));
         let comment = comment.filter(|_| !is_spreadsheet_error(start));

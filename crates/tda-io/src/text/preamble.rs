@@ -49,13 +49,15 @@ pub(super) fn header<'a>(
     above: impl Iterator<Item = Line<'a>>,
     separator: Separator,
     width: usize,
+    last_row: &str,
 ) -> Result<Vec<&'a str>, ReadError> {
+    let may_have_row_names = width > 2 || (last_row.starts_with('"') && !last_row.ends_with('"'));
     let (mut best, mut best_rank, mut misfit) = (Vec::new(), 0, None);
     for line in above {
         let mut names = Vec::from_iter(separator.cells(line.text).take(MAX_COLUMNS));
         names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
         // R writes no name over its column of row names.
-        if names.len() + 1 == width && width > 2 && line.text.starts_with('"') {
+        if names.len() + 1 == width && may_have_row_names && line.text.starts_with('"') {
             names.insert(0, "");
         }
         let is_plain =

@@ -20,6 +20,13 @@ fn a_dataset_is_found_alone_or_by_its_path() {
 }
 
 #[test]
+fn complex_values_are_named_as_the_cause() {
+    let mut file = hdf5(&[]);
+    file.create_dataset("psi").with_complex64_data(&[(1.0, 2.0)]);
+    assert_refused(&Reader::new(), file.finish().unwrap(), "complex");
+}
+
+#[test]
 fn frames_keep_their_places_across_chunks() {
     let mut file = hdf5(&[]);
     let pixels = Vec::from_iter((0..11 * 128 * 128).map(|place| (place / (128 * 128)) as u16));

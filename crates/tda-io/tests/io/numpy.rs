@@ -116,3 +116,10 @@ fn written_arrays_come_back() {
     assert!(writer.append(&array![1.0, 2.0, 3.0]).is_err());
     assert!(writer.finish().is_err());
 }
+
+#[test]
+fn a_workbook_is_told_to_become_csv() {
+    let mut book = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    book.start_file("xl/workbook.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    assert_refused(&Reader::new(), book.finish().unwrap().into_inner(), "spreadsheet as CSV");
+}

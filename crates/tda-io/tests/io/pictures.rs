@@ -2,6 +2,8 @@ use ndarray::array;
 use png::{BitDepth, ColorType};
 use tda_io::{Channel, Reader};
 use tiff::encoder::colortype::{Gray8, Gray16, Gray32Float, RGB8};
+use tiff::encoder::{TiffEncoder, TiffValue};
+use tiff::tags::Tag;
 
 use crate::files::{png, tiff};
 use crate::{assert_refused, stack, values};
@@ -20,6 +22,29 @@ fn grey_pictures_keep_their_full_depth() {
     assert_eq!(values(&reader, tiff::<Gray16>(&[&DEEP])), expected);
     let floats = DEEP.map(|value| f32::from(value) / -4.0);
     assert_eq!(values(&reader, tiff::<Gray32Float>(&[&floats])), expected / -4.0);
+}
+
+/// One page with these values and one more tag.
+fn tagged(tag: Tag, value: impl TiffValue) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut file = TiffEncoder::new(&mut bytes).unwrap();
+    let mut page = file.new_image::<Gray16>(3, 2).unwrap();
+    page.encoder().write_tag(tag, value).unwrap();
+    page.write_data(&DEEP).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn an_inverted_colour_map_changes_no_value() {
+    let read = values(&Reader::new(), tagged(Tag::PhotometricInterpretation, 0u16));
+    assert_eq!(read.as_slice().unwrap(), DEEP.map(f64::from));
+}
+
+#[test]
+fn a_stack_that_lists_one_page_is_refused() {
+    for description in ["images=5", r#"{"shape": [5, 2, 3], "truncated": true}"#] {
+        assert_refused(&Reader::new(), tagged(Tag::ImageDescription, description), "it lists");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use ndarray::{Array2, array};
 use tda_io::{Content, Reader, Stokes};
 
-use crate::files::{EHTIM, gzip};
+use crate::files::{EHTIM, gzip, npy};
 use crate::{assert_refused, frames, saved, values};
 
 fn points() -> Reader {
@@ -46,6 +46,9 @@ fn points_are_the_same_however_they_were_saved() {
         "x,y,Label,note\n0.5,-1.25,1,\"a, b\"\n2,30,0,\n4.5,0,1,fine\n",
         "0.5,-1.25,first\n2,30,second\n4.5,0\n",
         "Point,x,y\n1,0.5,-1.25\n2,2,30\n3,4.5,0\n",
+        "=== =====\n  x     y\n=== =====\n0.5 -1.25\n2 30\n4.5 0\n=== =====\n",
+        "|x|y|\n|---|---:|\n|0.5|-1.25|\n|2|30|\n|4.5|0|\n",
+        "0,1\n0.5,-1.25\n2.0,30.0\n4.5,0.0\n",
         "A,0.5,-1.25\nB,2,30\nC,4.5,0\n",
     ];
     assert_all_give(&points(), &expected, &texts);
@@ -90,7 +93,7 @@ fn what_can_be_read_two_ways_needs_an_option() {
     assert_eq!(values(&points(), format!("x,y,z\n{indexed}")).dim(), (3, 3));
     assert_eq!(values(&points(), "0,0\n1,2\n2,4\n3,6\n").dim(), (4, 2));
 
-    let numbered = "0,1\n0.5,7.0\n2.5,3.0\n";
+    let numbered = "0,1\n0.5,7.5\n2.5,3.5\n";
     assert_refused(&points(), numbered, "may be a header");
     assert_eq!(values(&points().header(true), numbered).dim(), (2, 2));
     assert_eq!(values(&points().header(false), numbered).dim(), (3, 2));
@@ -99,6 +102,65 @@ fn what_can_be_read_two_ways_needs_an_option() {
     assert_refused(&points(), weighted, r#"["mass"]"#);
     assert_eq!(values(&points().columns(["Y", "0"]), weighted), array![[6.0, 5.0]]);
     assert_refused(&points().columns(["t"]), weighted, r#"it has ["x", "y", "mass"]"#);
+    assert_refused(&points(), "x,x_err,y,y_err\n5,1,6,1\n", r#"["x_err", "y_err"]"#);
+}
+
+#[test]
+fn the_numbered_header_of_pandas_is_taken_off_where_chance_is_ruled_out() {
+    for (text, shape) in [
+        ("0\n4.0\n9.0\n6.5\n", (3, 1)),
+        ("0,1\n3.0,1e-05\n", (1, 2)),
+        ("0,1\n0.30000000000000004,0.5\n-1e-05,0.25\n", (2, 2)),
+        ("0,1,2\n0.5,0.25,0.75\n", (1, 3)),
+        ("0,1,2\n0,0,0\n0,0,1\n0,1,0\n0,1,1\n1,0,0\n1,0,1\n1,1,0\n1,1,1\n", (8, 3)),
+    ] {
+        assert_eq!(values(&points(), text).dim(), shape, "{text:?}");
+    }
+    assert_eq!(values(&Reader::new(), "0,1,2\n5,2,5\n2,5,2\n5,2,5\n").dim(), (3, 3));
+    for text in [
+        "0,1\n120,340\n77,12\n",
+        "0,1,2\n5,2,5\n2,5,2\n5,2,5\n",
+        "0,1\n0.0627905195293134,0.998026728428272\n",
+        "0\n0.30000000000000004\n0.5\n",
+        "0,1\n0.86602540378443871,-0.5\n-0.86602540378443871,-0.5\n",
+    ] {
+        assert_refused(&points(), text, "may be a header");
+    }
+}
+
+#[test]
+fn small_tables_that_count_by_chance_are_data() {
+    for text in [
+        "0,1\n1,1\n1,0\n0,0\n",
+        "0.0,1.0\n0.5,7.0\n",
+        "0,1\n10,21\n20,41\n",
+        "0,1,2\n30,40,50\n",
+        "0\n255\n90\n",
+        "0\n0.5\n0.25\n",
+        "0,0\n1,2\n2,0\n3,2\n",
+        "0 0\n1 1.5\n2 0\n",
+        "0.0e0 5 1\n1.0e0 2 1\n2.0e0 7 3\n3.0e0 1 1\n",
+    ] {
+        let width = text.lines().next().unwrap().split([',', ' ']).count();
+        assert_eq!(values(&points(), text).dim(), (text.lines().count(), width), "{text:?}");
+    }
+}
+
+#[test]
+fn a_list_of_readings_is_not_taken_for_a_narrow_image() {
+    let series: String = (0..12).map(|at| format!("{at}.5,{}\n", at % 3)).collect();
+    assert_refused(&Reader::new(), &series, "list of readings");
+    assert_eq!(values(&Reader::new().columns(["1"]), &series).dim(), (12, 1));
+    let pixels: String = (0..12).map(|at| format!("{},{},7\n", at % 3, at / 3)).collect();
+    assert_refused(&Reader::new(), format!("x,y,value\n{pixels}"), "list of readings");
+    assert_eq!(values(&Reader::new(), pixels).dim(), (12, 3));
+}
+
+#[test]
+fn a_choice_of_columns_is_never_passed_over() {
+    let file = npy("<f8", false, "(1, 2)", &[0; 16]);
+    assert_refused(&points().columns(["0"]), &file, "only in a text table");
+    assert_refused(&points().index_column(true), &file, "only in a text table");
 }
 
 #[test]
@@ -133,6 +195,7 @@ fn distances_come_from_a_matrix_or_either_triangle() {
 fn pixels_are_read_as_they_stand() {
     assert_eq!(values(&Reader::new(), "0,1,2\n3,4,5\n"), array![[0.0, 1.0, 2.0], [3.0, 4.0, 5.0]]);
     assert_eq!(values(&Reader::new(), "signal\n4\n9\n6\n"), array![[4.0], [9.0], [6.0]]);
+    assert_eq!(values(&Reader::new(), "\"V1\"\n\"1\" 4\n\"2\" 9\n"), array![[4.0], [9.0]]);
     let holed = values(&Reader::new(), "nan 1\ninf 2\n");
     assert!(holed[[0, 0]].is_nan() && holed[[1, 0]] == f64::INFINITY);
 }
