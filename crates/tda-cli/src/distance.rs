@@ -11,13 +11,15 @@ use tda_core::{Diagram, batch};
 use tda_summaries::Distance;
 
 use crate::Common;
-use crate::inputs::{is_same_file, name_of};
+use crate::inputs::name_of;
 use crate::output::{Cell, OutputArgs, Record};
 
 const EXAMPLES: &str = "\
 Examples:
   tda distance before.json after.json --metric bottleneck --dim 1
   tda distance survey.json --metric wasserstein --order 2 --dim 0 --output pairs.csv";
+
+const NOT_SAVED: &str = "cannot read it as the output of `tda diagram --format json`";
 
 /// Enough pairs at a time to keep all threads busy, and few enough that results stream.
 const PAIRS_AT_A_TIME: usize = 4096;
@@ -95,10 +97,7 @@ pub(crate) fn run(args: &DistanceArgs, common: &Common) -> Result<ExitCode> {
         (MetricName::Bottleneck, Some(_)) => bail!("--order applies only to --metric wasserstein"),
         (MetricName::Wasserstein, order) => Distance::wasserstein().order(order.unwrap_or(1.0)),
     };
-    if let Some(output) = &args.out.output {
-        let is_input = args.b.iter().chain([&args.a]).any(|input| is_same_file(input, output));
-        ensure!(!is_input, "{} is both an input and the output", name_of(output));
-    }
+    args.out.check_apart_from(args.b.iter().chain([&args.a]))?;
     args.out.check()?;
     let mut failures = 0;
     let mut load = |path: &PathBuf| usable(path, &mut failures).with_context(|| name_of(path));
@@ -147,11 +146,11 @@ fn compare<'a>(
 
 /// The diagrams in a file. Its error rows are reported, counted in `failures` and left out.
 fn usable(path: &Path, failures: &mut usize) -> Result<Vec<Saved>> {
-    let text = tda_io::read_text(path)?;
+    let text = tda_io::read_text(path).context(NOT_SAVED)?;
     let mut origins = Deserializer::from_str(&text).into_iter::<Origin>();
     let (mut saved, mut start) = (Vec::new(), 0);
     while let Some(origin) = origins.next() {
-        let origin = origin.context("it is not the output of `tda diagram --format json`")?;
+        let origin = origin.context(NOT_SAVED)?;
         let json = &text[start..origins.byte_offset()];
         start = origins.byte_offset();
         let index = origin.index.unwrap_or(saved.len());

@@ -132,7 +132,7 @@ pub(crate) fn explain(error: ReadError) -> anyhow::Error {
         ReadError::Volume { .. } => "(add --stack if it is a stack along its first axis)",
         ReadError::MaybeHeader { .. } => "with --header yes or no",
         ReadError::MaybeIndex => "with --index-column yes or no",
-        ReadError::MaybeCoordinates { .. } => "with --columns",
+        ReadError::MaybeCoordinates { .. } | ReadError::MaybePixels => "with --columns",
         _ => return error.into(),
     };
     anyhow!("{error} {option}")

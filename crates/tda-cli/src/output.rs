@@ -12,7 +12,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use serde::Serialize;
 
 use crate::Common;
-use crate::inputs::name_of;
+use crate::inputs::{is_same_file, name_of};
 pub(crate) use cell::{Cell, printable};
 pub(crate) use sheet::Sheet;
 
@@ -68,6 +68,19 @@ impl OutputArgs {
     /// Fails now if the output would be refused after a long computation.
     pub(crate) fn check(&self) -> Result<()> {
         self.output.as_deref().map_or(Ok(()), |path| check_new(path, self.overwrite))
+    }
+
+    /// Fails if the output is one of these inputs, which not even `--overwrite` may replace.
+    pub(crate) fn check_apart_from<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<()> {
+        let is_input =
+            |output: &&PathBuf| inputs.into_iter().any(|input| is_same_file(input, output));
+        match self.output.as_ref().filter(is_input) {
+            Some(output) => bail!("{} is both an input and the output", name_of(output)),
+            None => Ok(()),
+        }
     }
 
     fn open(&self) -> Result<Box<dyn Write + Send>> {

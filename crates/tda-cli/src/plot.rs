@@ -29,11 +29,6 @@ enum PlotFormat {
 }
 
 impl PlotArgs {
-    /// Whether figures were asked for.
-    pub(crate) fn is_on(&self) -> bool {
-        self.plot.is_some()
-    }
-
     /// With `--plot`, calls `draw` with the path for this input's figure of this `kind`.
     pub(crate) fn draw(
         &self,
@@ -41,7 +36,7 @@ impl PlotArgs {
         kind: &str,
         draw: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<()> {
-        if !self.is_on() {
+        if self.plot.is_none() {
             return Ok(());
         }
         let digits = input.total.saturating_sub(1).to_string().len();

@@ -9,13 +9,13 @@ mod tally;
 use std::io::{IsTerminal, Write, stderr, stdout};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use tda_io::{Content, Frame, Reader};
 
 use crate::Common;
-use crate::inputs::{Input, InputArgs, Listing, is_same_file, name_of};
+use crate::inputs::{Input, InputArgs, Listing, name_of};
 use crate::output::{OutputArgs, Record};
 use resume::Journal;
 use rows::{Row, Rows};
@@ -79,13 +79,9 @@ impl Survey<'_> {
     ) -> Result<ExitCode> {
         let SurveyArgs { inputs, out, resume, shard } = self.args;
         let output = out.output.as_deref();
-        if let Some(path) = output {
-            if inputs.files.iter().any(|file| is_same_file(file, path)) {
-                bail!("{} is both an input and the output", name_of(path));
-            }
-            if !resume {
-                out.check().map_err(|error| anyhow!("{error}, or --resume to go on with it"))?;
-            }
+        out.check_apart_from(&inputs.files)?;
+        if !resume {
+            out.check().map_err(|error| anyhow!("{error}, or --resume to go on with it"))?;
         }
         let format = out.chosen_format(self.common);
         let rows = Rows::new(format, &self.columns, || self.sample_of_names());

@@ -39,7 +39,7 @@ impl<'a> Listing<'a> {
                 match io::stdin().lock().read_until(b'\n', &mut line) {
                     Ok(0) => self.is_reading_stdin = false,
                     Ok(_) if line.trim_ascii().is_empty() => {}
-                    Ok(_) => return Some(Listed { path: path_on(&line), problem: None }),
+                    Ok(_) => return Some(listed_on(&line)),
                     Err(error) => {
                         self.is_reading_stdin = false;
                         return Some(Listed { path: "-".into(), problem: Some(error.into()) });
@@ -93,6 +93,15 @@ impl Iterator for Listing<'_> {
             }
         }
     }
+}
+
+/// People also pipe the table itself, and then need to hear what `-` means.
+fn listed_on(line: &[u8]) -> Listed {
+    let path = path_on(line);
+    let is_row = line.iter().all(|byte| b"0123456789.,;+-eE \t\r\n".contains(byte));
+    let problem = (is_row && !path.exists())
+        .then(|| anyhow!("no such file; `-` reads a list of paths, and /dev/stdin reads data"));
+    Listed { path, problem }
 }
 
 fn path_on(line: &[u8]) -> PathBuf {

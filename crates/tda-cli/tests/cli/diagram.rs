@@ -3,7 +3,7 @@
 use ndarray::{Array3, array};
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Run, Sandbox};
 
 const CROSS: &str = "5 2 5\n2 5 2\n5 2 5\n";
 const SQUARE: &str = "x,y\n0,0\n1,0\n1,1\n0,1\n";
@@ -146,4 +146,12 @@ fn figures_are_never_replaced() {
     assert!(
         std::fs::read(sandbox.path("plots/run_a.txt.diagram.png")).unwrap().starts_with(b"\x89PNG")
     );
+}
+
+#[test]
+fn a_table_piped_as_a_list_of_paths_is_told_the_way() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in.csv", "0,0\n1.5,2\n");
+    let table = std::fs::File::open(sandbox.path("in.csv")).unwrap();
+    Run::of(sandbox.command("diagram - -f rips").stdin(table)).fails_with("/dev/stdin");
 }

@@ -66,6 +66,9 @@ fn what_cannot_be_compared_is_named() {
     sandbox.tda("distance a.json falling.json --dim 0").fails_with("falling");
     sandbox.tda("distance a.json b.json --dim 2").fails_with("H2");
     sandbox.tda("distance a.json a.csv --dim 0").fails_with("--format json");
+    sandbox.write_npy("a.npy", &ndarray::array![0.0]);
+    sandbox.tda("distance a.json a.npy --dim 0").fails_with("--format json");
+    sandbox.tda("distance a.json b.json --dim 0 -o b.json --overwrite").fails_with("both an input");
     sandbox.tda("distance a.json b.json --dim 0 --order 2").fails_with("wasserstein");
     sandbox.tda("distance a.json --dim 0").fails_with("second file");
 }
