@@ -19,16 +19,28 @@ def gudhi_diagram(kind: str, item: np.ndarray) -> tuple[list[np.ndarray], float]
     if kind == "image":
         return list(_persistence_on_rectangle_from_top_cells(item, 0)), 0.0
     distances = squareform(pdist(item)) if kind == "points" else np.tril(item) + np.tril(item, -1).T
-    # Past the enclosing radius the complex is a cone. Edge collapse keeps the diagram too.
-    radius = distances.max(axis=1).min()
-    tree = gudhi.RipsComplex(
-        distance_matrix=distances, max_edge_length=radius
-    ).create_simplex_tree()
-    tree.collapse_edges(3)
-    tree.expansion(2)
-    tree.compute_persistence(homology_coeff_field=2, persistence_dim_max=tree.dimension() < 2)
-    bars = [tree.persistence_intervals_in_dimension(dimension) for dimension in (0, 1)]
-    return bars, RIPS_TOLERANCE * distances.max()
+    # The whole complex is too large for GUDHI, so it stops once no loop lives or can start.
+    scale = last_birth_bound(distances)
+    while True:
+        rips = gudhi.RipsComplex(distance_matrix=distances, max_edge_length=scale)
+        tree = rips.create_simplex_tree()
+        tree.collapse_edges(2)
+        tree.expansion(2)
+        tree.compute_persistence(homology_coeff_field=2, persistence_dim_max=tree.dimension() < 2)
+        bars = [tree.persistence_intervals_in_dimension(dimension) for dimension in (0, 1)]
+        if np.isfinite(bars[1]).all():
+            return bars, RIPS_TOLERANCE * distances.max()
+        scale *= 1.2
+
+
+def last_birth_bound(distances: np.ndarray) -> float:
+    """An edge joins no pieces and starts no loop if a third point is nearer to both its ends."""
+    bound = 0.0
+    for row in distances:
+        near = np.argsort(row)[:64]
+        detours = np.maximum(row[near, None], distances[near]).min(axis=0)
+        bound = max(bound, row[detours >= row].max())
+    return bound
 
 
 def same_bars(ours: np.ndarray, theirs: np.ndarray, tolerance: float) -> bool:
