@@ -29,7 +29,7 @@ pub enum ComplexError {
     MissingFace { simplex: Vec<usize>, face: Vec<usize> },
     /// A simplex has a lower value than one of its faces.
     #[error("the simplex {simplex:?} enters at {value}, before its face {face:?} at {face_value}")]
-    FallingValue { simplex: Vec<usize>, value: f64, face: Vec<usize>, face_value: f64 },
+    LateSimplexFace { simplex: Vec<usize>, value: f64, face: Vec<usize>, face_value: f64 },
     /// A simplex is empty, names a vertex twice or has the value NaN.
     #[error("the simplex {simplex:?} at {value} needs one or more distinct vertices and a number")]
     InvalidSimplex { simplex: Vec<usize>, value: f64 },

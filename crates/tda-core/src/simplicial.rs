@@ -44,7 +44,7 @@ impl SimplicialComplex {
                 let face = [&simplex[..omitted], &simplex[omitted + 1..]].concat();
                 match cells.get(face.as_slice()) {
                     Some(&cell) if values[cell] <= value => Ok(cell),
-                    Some(&cell) => Err(ComplexError::FallingValue {
+                    Some(&cell) => Err(ComplexError::LateSimplexFace {
                         simplex: simplex.clone(),
                         value,
                         face,

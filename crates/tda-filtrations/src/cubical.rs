@@ -143,7 +143,8 @@ impl Cubical {
 
     /// Leaves out the pixels where `mask` is true, as NumPy's masked arrays do.
     ///
-    /// They never enter the filtration, and may hold NaN.
+    /// They never enter the filtration, and may hold NaN. Nor does a pixel of ∞ in a sublevel
+    /// sweep, or of −∞ in a superlevel one.
     pub fn mask<D: Dimension>(self, mask: &ArrayRef<bool, D>) -> Self {
         Self { mask: Some(mask.to_owned().into_dyn()), ..self }
     }

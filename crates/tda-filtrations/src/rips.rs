@@ -5,7 +5,8 @@
 //! | Input | Engine | Memory |
 //! |---|---|---|
 //! | Up to 256 whole-numbered points in a square of 32 | lattice sweep | a few n² bytes |
-//! | Points on a line, or in the Euclidean plane | Delaunay triangulation | linear in the points |
+//! | Points on a line | a sort | linear in the points |
+//! | Points in the Euclidean plane | Delaunay triangulation | linear in the points |
 //! | A graph, or a maximum scale that leaves few edges | sparse sweep | linear in the edges |
 //! | Anything else | dense sweep | about 5 n² bytes |
 
@@ -18,6 +19,7 @@ mod error;
 #[cfg(feature = "petgraph")]
 mod graph;
 mod lattice;
+mod line;
 mod located;
 mod matrix;
 mod metric;
@@ -77,7 +79,7 @@ pub struct Rips {
 /// Scratch memory that [`Rips::persistence_with`] reuses from one call to the next.
 #[derive(Debug, Default)]
 pub struct RipsBuffers {
-    level: VectorLevel,
+    vectors: VectorLevel,
     dense: dense::Buffers,
     lattice: lattice::Buffers,
 }
@@ -85,7 +87,7 @@ pub struct RipsBuffers {
 impl RipsBuffers {
     /// Empty buffers whose work runs on the given vector instructions.
     pub fn with_vector_level(level: VectorLevel) -> Self {
-        Self { level, ..Self::default() }
+        Self { vectors: level, ..Self::default() }
     }
 }
 
@@ -197,6 +199,8 @@ impl Rips {
 
     /// The diagram, with the points at which each bar is born and dies, and a cycle for each loop.
     ///
+    /// The bars are those of [`persistence`](Self::persistence), but can come in another order.
+    ///
     /// ```
     /// use ndarray::array;
     /// use tda_filtrations::Rips;
@@ -265,11 +269,8 @@ impl Rips {
         matrix: &ArrayRef<A, D>,
     ) -> Result<RipsComplex, RipsError> {
         let matrix = Matrix::new(matrix)?;
-        RipsComplex::new(
-            self,
-            matrix.points(),
-            complex::list_edges(&matrix, self.checked_scale()?)?,
-        )
+        let edges = complex::list_edges(&matrix, self.checked_scale()?)?;
+        RipsComplex::new(self, matrix.points(), edges)
     }
 
     fn checked_scale(&self) -> Result<f64, RipsError> {

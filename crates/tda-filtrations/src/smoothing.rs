@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayRef2};
 use tda_core::Scalar;
 
 use crate::VectorLevel;
+use crate::cubical::MAX_PIXELS;
 
 /// The widest Gaussian that is taken, in pixels.
 pub const MAX_SIGMA: f64 = 1e4;
@@ -22,12 +23,17 @@ pub enum Border {
     Zero,
 }
 
-/// A width that no Gaussian can have.
+/// Why an image could not be smoothed.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("a Gaussian's sigma must be from 0 to {MAX_SIGMA} pixels, but it is {sigma}")]
-pub struct SmoothingError {
-    /// The width that was given.
-    pub sigma: f64,
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its fields are")]
+pub enum SmoothingError {
+    /// A width is negative, NaN or above [`MAX_SIGMA`].
+    #[error("a Gaussian's sigma must be from 0 to {MAX_SIGMA} pixels, but it is {sigma}")]
+    InvalidSigma { sigma: f64 },
+    /// The image has more than [`MAX_PIXELS`] pixels.
+    #[error("the image of {rows} × {cols} has more than the limit of {MAX_PIXELS} pixels")]
+    TooLarge { rows: usize, cols: usize },
 }
 
 /// `image` smoothed with a Gaussian that is cut at 4σ, as by SciPy's `gaussian_filter`.
@@ -47,7 +53,7 @@ pub struct SmoothingError {
 /// ```
 ///
 /// # Errors
-/// [`SmoothingError`] for a `sigma` that is negative, NaN or above [`MAX_SIGMA`].
+/// A [`SmoothingError`] that names a width or a size that cannot be taken.
 pub fn gaussian<A: Scalar>(
     image: &ArrayRef2<A>,
     sigma: [f64; 2],
@@ -56,6 +62,9 @@ pub fn gaussian<A: Scalar>(
     let weights = [half_kernel(sigma[0])?, half_kernel(sigma[1])?];
     if image.is_empty() {
         return Ok(Array2::zeros(image.dim()));
+    }
+    if image.len() > MAX_PIXELS {
+        return Err(SmoothingError::TooLarge { rows: image.nrows(), cols: image.ncols() });
     }
     let mut pixels = Vec::with_capacity(image.len() + image.ncols() + BLOCK);
     match image.as_slice() {
@@ -71,7 +80,7 @@ const BLOCK: usize = 32;
 /// The weights at distances 0, 1, 2, …
 fn half_kernel(sigma: f64) -> Result<Vec<f64>, SmoothingError> {
     if !(0.0..=MAX_SIGMA).contains(&sigma) {
-        return Err(SmoothingError { sigma });
+        return Err(SmoothingError::InvalidSigma { sigma });
     }
     let radius = (4.0 * sigma + 0.5) as usize;
     let bell = |distance: usize| (-0.5 / (sigma * sigma) * (distance * distance) as f64).exp();

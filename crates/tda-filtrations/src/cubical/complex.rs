@@ -20,6 +20,7 @@ use crate::VectorLevel;
 /// let image = array![[3.0, 9.0], [8.0, 4.0]];
 /// let complex = Cubical::sublevel().complex(&image)?;
 /// assert_eq!(complex.cell_count(), 9 + 12 + 4);
+/// assert_eq!((complex.pixel(24), complex.pixel(25)), (Some((1, 1)), None));
 /// assert_eq!(complex.diagram()?, Cubical::sublevel().persistence(&image)?);
 /// # Ok::<(), tda_filtrations::CubicalError>(())
 /// ```
@@ -89,8 +90,12 @@ impl CubicalComplex {
         (cell / self.axes[1].cells, cell % self.axes[1].cells)
     }
 
-    /// The pixel, as `(row, col)`, that gives `cell` its value.
-    pub fn pixel(&self, cell: usize) -> (usize, usize) {
+    /// The pixel, as `(row, col)`, that gives `cell` its value, or `None` if there is no such cell.
+    pub fn pixel(&self, cell: usize) -> Option<(usize, usize)> {
+        (cell < self.cell_count()).then(|| self.pixel_of(cell))
+    }
+
+    pub(super) fn pixel_of(&self, cell: usize) -> (usize, usize) {
         let (row, col) = self.coordinates(cell);
         self.pixel_at(row, col)
     }
@@ -116,7 +121,7 @@ impl CubicalComplex {
     }
 
     pub(super) fn level(&self, cell: usize) -> f64 {
-        self.levels[self.pixel(cell)]
+        self.levels[self.pixel_of(cell)]
     }
 
     /// The faces of `cell`, and the cells whose face it is.
@@ -131,7 +136,7 @@ impl CubicalComplex {
     pub(super) fn pixels_along(&self, cells: &[usize]) -> Vec<(usize, usize)> {
         let carriers = usize::from(self.construction == Construction::Squares);
         let carriers = cells.iter().filter(|&&cell| self.dimension(cell) == carriers);
-        let mut pixels = Vec::from_iter(carriers.map(|&cell| self.pixel(cell)));
+        let mut pixels = Vec::from_iter(carriers.map(|&cell| self.pixel_of(cell)));
         pixels.push(pixels[0]);
         pixels.dedup();
         pixels

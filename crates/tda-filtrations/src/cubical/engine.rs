@@ -65,7 +65,7 @@ pub(super) fn cycles(
     // The periodic engine's places are cells.
     let stride = levels.dim().1;
     for place in places.iter_mut().flatten().flatten().filter(|place| **place != NOWHERE) {
-        let (row, col) = complex.pixel(*place as usize);
+        let (row, col) = complex.pixel_of(*place as usize);
         *place = (row * stride + col) as u32;
     }
     Ok(Cycles { complex, located: LocatedDiagram { diagram, places, stride }, seeds })

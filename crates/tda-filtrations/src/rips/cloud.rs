@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use fearless_simd::dispatch;
 use foldhash::{HashMap, HashMapExt};
@@ -12,7 +13,7 @@ use super::distances::{self, Distances, LANES};
 use super::metric::{CustomMetric, Metric, Norm, larger};
 use super::pairing::{Edge, Pairing, Scope};
 use super::tree::Tree;
-use super::{RipsBuffers, RipsError, complex, lattice, planar, sparse};
+use super::{RipsBuffers, RipsError, complex, lattice, line, planar, sparse};
 use crate::VectorLevel;
 
 /// The most coordinates that are copied. It also keeps every index within `u32`.
@@ -28,7 +29,6 @@ const WORKING_EXPONENT: i32 = 64;
 /// The square of a shorter working length may have lost digits to underflow.
 const SHORTEST_LENGTH: f64 = 1e-140;
 
-#[derive(Clone)]
 pub(super) struct Cloud {
     /// One point after another, all finite, and none −0.
     coordinates: Vec<f64>,
@@ -73,8 +73,11 @@ impl Cloud {
             Ok(norm) => norm,
             Err(custom) => return distances::pair(&Custom(&self, custom), scope, buffers),
         };
+        if self.dimension == 1 {
+            return line::pair(&self.coordinates, scope);
+        }
         if self.dimension == 2
-            && matches!(norm, Norm::Euclidean)
+            && norm == Norm::Euclidean
             && (scope.loops && !scope.cycles)
             && let Some(mut pairing) =
                 lattice::pair(self.coordinates.as_chunks().0, &mut buffers.lattice)
@@ -84,35 +87,37 @@ impl Cloud {
         }
         let points = self.points();
         let (rows, repeats) = self.drop_repeats();
-        let factor = self.rescale();
-        let scope = Scope { max_scale: scope.max_scale * factor, ..scope };
+        let (scaled, factor) = self.rescaled();
+        let working = Scope { max_scale: scope.max_scale * factor, ..scope };
 
-        let mut pairing = match self.pair_in_plane(norm, scope) {
+        let mut pairing = match scaled.pair_in_plane(norm, working) {
             Some(pairing) => pairing,
-            None => distances::pair(&Normed::new(&self, norm, buffers.level), scope, buffers)?,
+            None => {
+                distances::pair(&Normed::new(&scaled, norm, buffers.vectors), working, buffers)?
+            }
         };
-
-        if !repeats.is_empty() {
-            pairing.rename(&rows);
-        }
         // If any two points are too close, then so are the two closest.
-        pairing.merges.first().map_or(Ok(()), check_not_too_short)?;
+        let is_inexact = pairing.merges.first().is_some_and(is_too_short);
+        let rename = |pairing: &mut Pairing| {
+            if !repeats.is_empty() {
+                pairing.rename(&rows);
+            }
+        };
+        rename(&mut pairing);
         restore_unit(pairing.edges_mut(), factor)?;
+        if is_inexact {
+            pairing = distances::pair(&Custom(&self, &at_any_scale(norm)), scope, buffers)?;
+            rename(&mut pairing);
+        }
         pairing.merges.splice(0..0, repeats);
         Ok(Pairing { points, ..pairing })
     }
 
-    /// Runs the planar engine, if it applies. On a line, all built-in metrics are the same.
+    /// Runs the planar engine, if it applies.
     fn pair_in_plane(&self, norm: Norm, scope: Scope) -> Option<Pairing> {
-        match (self.dimension, norm) {
-            _ if self.points() < FEWEST_PLANAR_POINTS => None,
-            (1, _) => planar::pair(
-                &Vec::from_iter(self.coordinates.iter().flat_map(|&x| [x, 0.0])),
-                scope,
-            ),
-            (2, Norm::Euclidean) => planar::pair(&self.coordinates, scope),
-            _ => None,
-        }
+        let applies =
+            self.dimension == 2 && norm == Norm::Euclidean && self.points() >= FEWEST_PLANAR_POINTS;
+        applies.then(|| planar::pair(&self.coordinates, scope))?
     }
 
     /// The number of points, and the edges of their explicit complex.
@@ -123,14 +128,16 @@ impl Cloud {
     ) -> Result<(usize, Vec<Edge>), RipsError> {
         let edges = match metric.norm() {
             Ok(norm) => {
-                let mut scaled = self.clone();
-                let factor = scaled.rescale();
+                let (scaled, factor) = self.rescaled();
                 let distances = Normed::new(&scaled, norm, VectorLevel::default());
                 let mut edges = complex::list_edges(&distances, max_scale * factor)?;
                 let is_repeat = |(a, b)| self.point(a) == self.point(b);
-                let mut distinct = edges.iter().filter(|edge| !is_repeat(edge.points()));
-                distinct.try_for_each(check_not_too_short)?;
+                let is_inexact =
+                    edges.iter().any(|edge| is_too_short(edge) && !is_repeat(edge.points()));
                 restore_unit(edges.iter_mut(), factor)?;
+                if is_inexact {
+                    edges = complex::list_edges(&Custom(self, &at_any_scale(norm)), max_scale)?;
+                }
                 edges
             }
             Err(custom) => complex::list_edges(&Custom(self, custom), max_scale)?,
@@ -156,23 +163,37 @@ impl Cloud {
         (kept, repeats)
     }
 
-    /// Scales the points to the [`WORKING_EXPONENT`], and returns the factor.
-    fn rescale(&mut self) -> f64 {
-        const BIAS: i32 = f64::MAX_EXP - 1;
-        const SHIFT: u32 = f64::MANTISSA_DIGITS - 1;
-        let largest = self.coordinates.iter().fold(0.0, |largest, x| larger(largest, x.abs()));
-        let exponent = (largest.to_bits() >> SHIFT) as i32 - BIAS;
-        let power = (WORKING_EXPONENT - exponent).min(BIAS - 1);
-        let factor = f64::from_bits(((power + BIAS) as u64) << SHIFT);
-        self.coordinates.iter_mut().for_each(|x| *x *= factor);
-        factor
+    /// The points scaled to the [`WORKING_EXPONENT`], and the factor.
+    fn rescaled(&self) -> (Self, f64) {
+        let factor = working_factor(self.coordinates.iter().copied());
+        let coordinates = self.coordinates.iter().map(|x| x * factor).collect();
+        (Self { coordinates, dimension: self.dimension }, factor)
     }
 }
 
-/// Checks an edge between distinct points.
-fn check_not_too_short(edge: &Edge) -> Result<(), RipsError> {
-    let (first, second) = edge.points();
-    if edge.length < SHORTEST_LENGTH { Err(RipsError::TooClose { first, second }) } else { Ok(()) }
+/// The power of two that takes the largest of `values` to the [`WORKING_EXPONENT`].
+#[inline]
+fn working_factor(values: impl Iterator<Item = f64>) -> f64 {
+    const BIAS: i32 = f64::MAX_EXP - 1;
+    const SHIFT: u32 = f64::MANTISSA_DIGITS - 1;
+    let largest = values.fold(0.0, |largest, x| larger(largest, x.abs()));
+    let exponent = (largest.to_bits() >> SHIFT) as i32 - BIAS;
+    let power = (WORKING_EXPONENT - exponent).min(BIAS - 1);
+    f64::from_bits(((power + BIAS) as u64) << SHIFT)
+}
+
+fn is_too_short(edge: &Edge) -> bool {
+    edge.length < SHORTEST_LENGTH
+}
+
+/// `norm` with a factor of its own for each pair, for clouds whose lengths no one factor suits,
+/// such as those with points in the far tail of a Gaussian.
+fn at_any_scale(norm: Norm) -> CustomMetric {
+    CustomMetric(Arc::new(move |a, b| {
+        let differences = || a.iter().zip(b).map(|(x, y)| x - y);
+        let factor = working_factor(differences());
+        norm.length(differences().map(|difference| difference * factor)) / factor
+    }))
 }
 
 fn restore_unit<'a>(
@@ -182,11 +203,7 @@ fn restore_unit<'a>(
     let inverse = factor.recip();
     edges.try_for_each(|edge| {
         edge.length *= inverse;
-        if edge.length.is_infinite() {
-            let (first, second) = edge.points();
-            return Err(RipsError::TooFar { first, second });
-        }
-        Ok(())
+        edge.check_finite()
     })
 }
 
@@ -206,14 +223,14 @@ impl Hash for PointKey<'_> {
 struct Normed<'a> {
     cloud: &'a Cloud,
     norm: Norm,
-    level: VectorLevel,
+    vectors: VectorLevel,
     /// For each run of [`LANES`] points, each of their coordinates side by side.
     transposed: OnceCell<Vec<[f64; LANES]>>,
 }
 
 impl<'a> Normed<'a> {
-    fn new(cloud: &'a Cloud, norm: Norm, level: VectorLevel) -> Self {
-        Self { cloud, norm, level, transposed: OnceCell::new() }
+    fn new(cloud: &'a Cloud, norm: Norm, vectors: VectorLevel) -> Self {
+        Self { cloud, norm, vectors, transposed: OnceCell::new() }
     }
 
     fn transpose(&self) -> Vec<[f64; LANES]> {
@@ -258,7 +275,7 @@ impl Distances for Normed<'_> {
             (self.cloud.point(a), self.transposed.get_or_init(|| self.transpose()));
         let row = &mut row.as_chunks_mut().0[..a.div_ceil(LANES)];
         // Each arm compiles to a loop of its own.
-        dispatch!(self.level.0, _ => match self.norm {
+        dispatch!(self.vectors.0, _ => match self.norm {
             Norm::Euclidean => measure(Norm::Euclidean, point, transposed, row),
             Norm::CityBlock => measure(Norm::CityBlock, point, transposed, row),
             Norm::Chebyshev => measure(Norm::Chebyshev, point, transposed, row),

@@ -56,7 +56,7 @@ pub(super) fn pair(
     match distances.points() {
         points @ 0..=1 => Ok(Pairing { points, ..Pairing::default() }),
         points if points > MAX_DENSE_POINTS => Err(too_large(points)),
-        _ => dispatch!(buffers.level.0, simd => run(simd, distances, scope, &mut buffers.dense)),
+        _ => dispatch!(buffers.vectors.0, simd => run(simd, distances, scope, &mut buffers.dense)),
     }
 }
 

@@ -40,12 +40,6 @@ pub enum RipsError {
          for a small input, reduce its explicit complex"
     )]
     Dimension { dimension: usize },
-    /// Two distinct points are too close for `f64` to measure beside the largest coordinate.
-    #[error(
-        "the points at rows {first} and {second} differ, but by less than 1e-150 of the largest \
-         coordinate; round them to one point, or drop the far points"
-    )]
-    TooClose { first: usize, second: usize },
     /// A bar would end at a distance that `f64` cannot hold.
     #[error("the distance between rows {first} and {second} overflows; use a larger unit")]
     TooFar { first: usize, second: usize },

@@ -2,6 +2,8 @@
 
 use tda_core::{Diagram, DiagramError, Direction, Interval};
 
+use super::RipsError;
+
 /// How much of the filtration to compute.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scope {
@@ -35,6 +37,13 @@ impl Edge {
     pub(super) fn points(&self) -> (usize, usize) {
         let [a, b] = self.ends;
         (a.min(b) as usize, a.max(b) as usize)
+    }
+
+    /// Refuses an edge between two points whose distance has overflowed.
+    #[inline]
+    pub(super) fn check_finite(&self) -> Result<(), RipsError> {
+        let (first, second) = self.points();
+        if self.length.is_finite() { Ok(()) } else { Err(RipsError::TooFar { first, second }) }
     }
 
     /// Sorts edges by length. No length is negative, so the bits order as the numbers do.

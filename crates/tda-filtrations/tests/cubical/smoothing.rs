@@ -44,3 +44,10 @@ fn impossible_widths_are_refused() {
         assert!(gaussian(&Array2::<f64>::ones((2, 2)), [1.0, sigma], Border::Zero).is_err());
     }
 }
+
+#[test]
+fn too_large_an_image_is_refused() {
+    let pixel = Array2::<u8>::ones((1, 1));
+    let error = gaussian(&pixel.broadcast((40_000, 50_000)).unwrap(), [1.0; 2], Border::Zero);
+    assert!(error.unwrap_err().to_string().contains("40000 × 50000"));
+}

@@ -132,6 +132,34 @@ proptest! {
 }
 
 #[test]
+fn a_speck_beside_a_far_point_keeps_its_bars() {
+    let unit = 2f64.powi(-700);
+    for (metric, _) in &metrics()[..3] {
+        for (points, dimension, far) in [(20, 1, 1.0), (20, 3, 1e300), (140, 2, 1.0)] {
+            let rips = Rips::new().metric(metric.clone()).max_scale(0.3 * unit);
+            let mut cloud = scattered(points, dimension) * unit;
+            let speck = rips.persistence(&cloud.slice(s![2.., ..])).unwrap();
+            cloud.slice_mut(s![..2, ..]).fill(far);
+            let found = rips.persistence(&cloud).unwrap();
+            assert_eq!(bars(&found, 1), bars(&speck, 1));
+            assert_eq!(bars(&found, 0).len(), points - 1);
+            assert_eq!(found, rips.complex(&cloud).unwrap().diagram().unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_long_line_may_span_every_magnitude() {
+    let tail = Array2::from_shape_fn((70_000, 1), |(row, _)| (-0.01 * row as f64).exp());
+    let located = Rips::new().locate(&tail).unwrap();
+    assert_eq!(located.diagram().betti_numbers(0.0), [70_000, 0]);
+    for bar in located.bars(0).unwrap().take(69_999) {
+        let (a, b) = bar.death_points.unwrap();
+        assert_eq!((a + 1, bar.interval.death), (b, tail[(a, 0)] - tail[(b, 0)]));
+    }
+}
+
+#[test]
 fn rows_of_several_words_equal_the_reducer() {
     let points = scattered(600, 3);
     let rips = Rips::new().max_scale(0.2);

@@ -79,12 +79,9 @@ fn wrong_options_are_named() {
 fn distances_beyond_f64_are_refused() {
     let error = RipsError::TooFar { first: 0, second: 1 };
     assert_eq!(Rips::new().persistence(&array![[-1e308], [1e308]]), Err(error));
-    for far in [1.0, 1e300] {
-        let error = RipsError::TooClose { first: 2, second: 3 };
-        let points = array![[far], [far], [0.0], [1e-200]];
-        assert_eq!(Rips::new().complex(&points), Err(error.clone()));
-        assert_eq!(Rips::new().persistence(&points), Err(error));
-    }
+    let error = RipsError::TooFar { first: 0, second: 2 };
+    let points = array![[-1e308, 0.0], [-1e308, 0.0], [1e308, 0.0]];
+    assert_eq!(Rips::new().persistence(&points), Err(error));
 }
 
 #[test]
