@@ -60,7 +60,7 @@ pub(super) fn pair(coordinates: &[f64], scope: Scope) -> Option<Pairing> {
     let mut loops = Vec::new();
     if scope.loops {
         borders.retain(|&Border { edge, sides }| {
-            let is_birth = has_empty_lune(&tree, points, edge);
+            let is_birth = has_empty_lune(&tree, points, edge, merges[0].length);
             if !is_birth {
                 faces.join(sides[0], sides[1], |x, y| x < y);
             }
@@ -77,16 +77,23 @@ pub(super) fn pair(coordinates: &[f64], scope: Scope) -> Option<Pairing> {
     Some(pairing)
 }
 
-fn has_empty_lune(tree: &Tree, points: &[Point], edge: Edge) -> bool {
+/// `shortest` is the square of the distance between the two closest points.
+///
+/// An edge starts no bar if shorter edges of the triangulation lead round it. An edge to a point in
+/// its lune may be missing there, but then gives way to two whose squares are less by `shortest`.
+/// Where rounding could hide that, as among near copies, the point must be well inside the lune.
+fn has_empty_lune(tree: &Tree, points: &[Point], edge: Edge, shortest: f64) -> bool {
+    let rounding = 8.0 * f64::EPSILON * edge.length;
+    let reach = if shortest > 2.0 * rounding { edge.length } else { edge.length - rounding };
     let [a, b] = edge.ends.map(|end| points[end as usize]);
     let meets_lune = |node| {
         let extents = tree.extents(node);
         let gaps = |[x, y]: Point| [gap(extents[0], [x, x]), gap(extents[1], [y, y])];
-        (square(gaps(a)) < edge.length) & (square(gaps(b)) < edge.length)
+        (square(gaps(a)) < reach) & (square(gaps(b)) < reach)
     };
     !Tree::any(tree.root(), &meets_lune, &mut |place| {
         let point = points[place];
-        (squared_distance(a, point) < edge.length) & (squared_distance(b, point) < edge.length)
+        (squared_distance(a, point) < reach) & (squared_distance(b, point) < reach)
     })
 }
 

@@ -132,6 +132,19 @@ proptest! {
 }
 
 #[test]
+fn near_copies_cost_a_ladder_none_of_its_holes() {
+    let (sin, cos) = 1f64.sin_cos();
+    for noise in scattered(300 * 192, 2).exact_chunks((192, 2)) {
+        // Eight copies of each end of twelve rungs, which differ in their last digits.
+        let points = Array2::from_shape_fn((192, 2), |(row, col)| {
+            let (x, y) = ((row % 12) as f64, 5.0 * (row / 12 % 2) as f64);
+            [x * cos - y * sin, x * sin + y * cos][col] + 4e-15 * noise[(row, col)]
+        });
+        assert_eq!(Rips::new().persistence(&points).unwrap().betti_numbers(5.05), [1, 11]);
+    }
+}
+
+#[test]
 fn a_speck_beside_a_far_point_keeps_its_bars() {
     let unit = 2f64.powi(-700);
     for (metric, _) in &metrics()[..3] {
