@@ -47,7 +47,10 @@ test_pages! {
     architecture: "../docs/architecture.md",
     cubical: "../docs/cubical.md",
     figures: "../docs/figures.md",
+    files: "../docs/files.md",
     from_python: "../docs/from-python.md",
+    rings: "../docs/rings.md",
     rips: "../docs/rips.md",
+    solitons: "../docs/solitons.md",
     summaries: "../docs/summaries.md",
 }

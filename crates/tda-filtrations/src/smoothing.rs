@@ -66,12 +66,14 @@ pub fn gaussian<A: Scalar>(
     if image.len() > MAX_PIXELS {
         return Err(SmoothingError::TooLarge { rows: image.nrows(), cols: image.ncols() });
     }
-    let mut pixels = Vec::with_capacity(image.len() + image.ncols() + BLOCK);
-    match image.as_slice() {
-        Some(values) => pixels.extend(values.iter().map(|value| value.as_())),
-        None => image.iter().for_each(|value| pixels.push(value.as_())),
-    }
-    Ok(smooth(pixels, image.dim(), &weights, border))
+    let read_row = |row: usize, out: &mut [f64]| {
+        let (row, store) = (image.row(row), |(out, pixel): (&mut f64, &A)| *out = pixel.as_());
+        match row.as_slice() {
+            Some(row) => out.iter_mut().zip(row).for_each(store),
+            None => out.iter_mut().zip(row).for_each(store),
+        }
+    };
+    Ok(smooth(&read_row, image.dim(), &weights, border))
 }
 
 /// Outputs that are summed at once: four vectors, to hide the latency of the additions.
@@ -104,18 +106,21 @@ impl Border {
 }
 
 fn smooth(
-    mut pixels: Vec<f64>,
+    read_row: &dyn Fn(usize, &mut [f64]),
     (rows, cols): (usize, usize),
     [down, across]: &[Vec<f64>; 2],
     border: Border,
 ) -> Array2<f64> {
-    // One row of zeros for the border, and room for the last block to overrun.
-    pixels.resize((rows + 1) * cols + BLOCK, 0.0);
+    // A ring of the rows within reach, then a row of zeros, then room for a block to overrun.
+    let slots = rows.min(2 * down.len() - 1);
+    let mut pixels = vec![0.0; (slots + 1) * cols + BLOCK];
+    let start_of = |row: usize| if row < rows { row % slots * cols } else { slots * cols };
+    let mut unread = 0..rows;
     let reach = |len: usize, weights: &[f64]| {
         let radius = weights.len() as isize - 1;
         (-radius..len as isize + radius).map(move |index| border.source(index, len))
     };
-    let row_starts = Vec::from_iter(reach(rows, down).map(|row| row * cols));
+    let row_starts = Vec::from_iter(reach(rows, down).map(start_of));
     let col_sources = Vec::from_iter(reach(cols, across));
     let shifts = Vec::from_iter(0..2 * across.len() - 1);
     let margin = across.len() - 1;
@@ -124,6 +129,9 @@ fn smooth(
     let mut result = vec![0.0; rows * cols + BLOCK];
     dispatch!(VectorLevel::default().0, simd => {
         for (row, starts) in row_starts.windows(2 * down.len() - 1).enumerate() {
+            for next in unread.by_ref().take(if row == 0 { down.len() } else { 1 }) {
+                read_row(next, &mut pixels[start_of(next)..][..cols]);
+            }
             weighted_sum(simd, &pixels, starts, down, &mut line[margin..], cols);
             for place in (0..margin).chain(margin + cols..cols + 2 * margin) {
                 let source = col_sources[place];

@@ -1,7 +1,5 @@
 //! The paper's two diagrams of an image, which has at least one pixel.
 
-use std::cell::Cell;
-
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayRef2, s};
 use tda_core::{Diagram, Scalar};
@@ -43,19 +41,7 @@ pub(super) fn loop_diagram<A: Scalar>(
     // Smoothing commutes with the normalisation, which then needs no copy of the image.
     let scale = positive_peak(largest - offset)?.recip();
     let normalised = smooth(&image)?.mapv_into(|pixel| (pixel - offset) * scale);
-    let diagram = Cubical::sublevel().persistence(&normalised)?;
-    retire(normalised);
-    Ok(diagram)
-}
-
-/// Frees a small image only when this thread has made its next one. Freed at once, together with
-/// the filter's scratch, it makes glibc shrink the heap after every call, and the page faults of
-/// growing it again take longer than the smoothing and the persistence together.
-fn retire(image: Array2<f64>) {
-    const MOST_PIXELS: usize = 1 << 19;
-    thread_local!(static LAST: Cell<Option<Array2<f64>>> = const { Cell::new(None) });
-    // A thread that is ending has nowhere to keep it, and no next image.
-    let _ = LAST.try_with(|last| last.set((image.len() <= MOST_PIXELS).then_some(image)));
+    Ok(Cubical::sublevel().persistence(&normalised)?)
 }
 
 /// The smoothing bridges masked pixels. Those at the ends of a row are outside the image, so a
