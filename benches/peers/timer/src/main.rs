@@ -97,8 +97,8 @@ fn time(kind: &str, stack: &ArrayD<f64>, variant: &str) -> Result<f64> {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
             let batch = each(&[()], |()| {
                 Ok(pool.install(|| match kind {
-                    "points" => drop(black_box(Rips::new().persistence_of_each(&inputs))),
-                    _ => drop(black_box(sublevel.persistence_of_each(&inputs))),
+                    "points" => black_box(Rips::new().persistence_of_each(&inputs)).len(),
+                    _ => black_box(sublevel.persistence_of_each(&inputs)).len(),
                 }))
             });
             Ok(batch? / inputs.len() as f64)
