@@ -29,6 +29,7 @@ const WORKING_EXPONENT: i32 = 64;
 /// The square of a shorter working length may have lost digits to underflow.
 const SHORTEST_LENGTH: f64 = 1e-140;
 
+#[derive(Clone)]
 pub(super) struct Cloud {
     /// One point after another, all finite, and none −0.
     coordinates: Vec<f64>,
@@ -87,14 +88,15 @@ impl Cloud {
         }
         let points = self.points();
         let (rows, repeats) = self.drop_repeats();
-        let (scaled, factor) = self.rescaled();
+        let factor = working_factor(self.coordinates.iter().copied());
+        // Scaling up can be undone, but scaling down can lose the smallest coordinates.
+        let original = (factor < 1.0).then(|| self.clone());
+        self = self.scaled(factor);
         let working = Scope { max_scale: scope.max_scale * factor, ..scope };
 
-        let mut pairing = match scaled.pair_in_plane(norm, working) {
+        let mut pairing = match self.pair_in_plane(norm, working) {
             Some(pairing) => pairing,
-            None => {
-                distances::pair(&Normed::new(&scaled, norm, buffers.vectors), working, buffers)?
-            }
+            None => distances::pair(&Normed::new(&self, norm, buffers.vectors), working, buffers)?,
         };
         // If any two points are too close, then so are the two closest.
         let is_inexact = pairing.merges.first().is_some_and(is_too_short);
@@ -106,7 +108,8 @@ impl Cloud {
         rename(&mut pairing);
         restore_unit(pairing.edges_mut(), factor)?;
         if is_inexact {
-            pairing = distances::pair(&Custom(&self, &at_any_scale(norm)), scope, buffers)?;
+            let original = original.unwrap_or_else(|| self.scaled(factor.recip()));
+            pairing = distances::pair(&Custom(&original, &at_any_scale(norm)), scope, buffers)?;
             rename(&mut pairing);
         }
         pairing.merges.splice(0..0, repeats);
@@ -128,7 +131,8 @@ impl Cloud {
     ) -> Result<(usize, Vec<Edge>), RipsError> {
         let edges = match metric.norm() {
             Ok(norm) => {
-                let (scaled, factor) = self.rescaled();
+                let factor = working_factor(self.coordinates.iter().copied());
+                let scaled = self.clone().scaled(factor);
                 let distances = Normed::new(&scaled, norm, VectorLevel::default());
                 let mut edges = complex::list_edges(&distances, max_scale * factor)?;
                 let is_repeat = |(a, b)| self.point(a) == self.point(b);
@@ -163,11 +167,9 @@ impl Cloud {
         (kept, repeats)
     }
 
-    /// The points scaled to the [`WORKING_EXPONENT`], and the factor.
-    fn rescaled(&self) -> (Self, f64) {
-        let factor = working_factor(self.coordinates.iter().copied());
-        let coordinates = self.coordinates.iter().map(|x| x * factor).collect();
-        (Self { coordinates, dimension: self.dimension }, factor)
+    fn scaled(mut self, factor: f64) -> Self {
+        self.coordinates.iter_mut().for_each(|x| *x *= factor);
+        self
     }
 }
 
