@@ -188,7 +188,8 @@ impl BrightDetector {
         Ok((smooth - level, robust_sigma(&mut below).unwrap_or(0.0).max(LEAST_NOISE)))
     }
 
-    /// The place and the sizes come from the patch around the top that is above both half height and the saddle.
+    /// The place and the sizes come from the patch around the top that is above both half height
+    /// and the saddle.
     fn measure(
         &self,
         pixels: &Pixels,

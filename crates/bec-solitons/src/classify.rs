@@ -20,8 +20,8 @@ pub use model::Model;
 pub enum ClassifierError {
     /// A class has too few images to learn from.
     #[error(
-        "too few training images: class {} ({name}) has {count} among {total} in all, and each class \
-         needs at least {least}", .class.label()
+        "too few training images: class {} ({name}) has {count} of the {total} to train on, and \
+         each class needs at least {least}", .class.label()
     )]
     TooFewImages { class: Class, name: &'static str, count: usize, total: usize, least: usize },
     /// Training took every image of a class.

@@ -25,11 +25,15 @@ const LEAST_GAIN: f64 = 100.0;
 /// the test that noise with a long correlation length fails.
 const LEAST_COARSE_CONTRAST: f64 = 8.0;
 
+/// A fit whose dense part is empty by this share spans several clouds and the gaps between them.
+const MOST_EMPTY: f64 = 0.15;
+
 /// The least-squares fit of a [`Cloud`] to an image, with starting values found from the image.
 ///
 /// The cloud may lie anywhere in the frame, at any angle, and the pixels may have any offset and
-/// unit. Three kinds of pixel are left out: those that are NaN or infinite, corners filled with a
-/// constant that is not the background, and isolated pixels far outside the range of the rest.
+/// unit. These are left out: pixels that are NaN or infinite, corners filled with a constant that is
+/// not the background, a lone constant row or column, and isolated pixels far outside the range of
+/// the rest.
 ///
 /// ```
 /// use bec_solitons::{Simulator, ThomasFermi};
@@ -152,12 +156,17 @@ fn find_cloud(pixels: &Pixels, offset: Option<f64>) -> Result<Cloud, SolitonErro
     }
     let variance = squares / pixels.count;
     let gain = pixels.squares_about(pixels.sum / pixels.count) - squares;
-    let stands_out = gain > LEAST_GAIN * variance
-        && cloud.peak * cloud.peak > variance
-        && coarse.contrast(&cloud) > LEAST_COARSE_CONTRAST;
-    if stands_out { Ok(cloud) } else { Err(TOO_FAINT) }
+    if !(gain > LEAST_GAIN * variance && cloud.peak * cloud.peak > variance) {
+        return Err(TOO_FAINT);
+    }
+    let is_alone =
+        coarse.contrast(&cloud) > LEAST_COARSE_CONTRAST && coarse.empty_share(&cloud) < MOST_EMPTY;
+    if is_alone { Ok(cloud) } else { Err(NOT_ALONE) }
 }
 
 const TOO_FAINT: SolitonError = SolitonError::NoCloud { reason: "nothing stands above the noise" };
+const NOT_ALONE: SolitonError = SolitonError::NoCloud {
+    reason: "no single cloud stands out; if there are several, choose one with a region",
+};
 const NO_SHAPE: SolitonError =
-    SolitonError::NoCloud { reason: "no Thomas-Fermi shape inside the frame fits it" };
+    SolitonError::NoCloud { reason: "no Thomas-Fermi peak inside the frame fits it" };

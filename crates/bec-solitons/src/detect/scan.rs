@@ -21,6 +21,15 @@ const BROAD: f64 = 4.0;
 /// Nearer the edge, a small error in the fit looks like one.
 const LEAST_WEIGHT: f64 = 0.1;
 
+/// Under this share of that weight, beyond 78% of the radius, a dip may be the edge of a flat or a
+/// saturated cloud, which ends more steeply than the fit.
+const RIM_WEIGHT: f64 = 0.25;
+
+/// An edge has this share of its depth on the cloud's other side too, and the density does not rise
+/// again outside it by this many σ.
+const MIRRORED_SHARE: f64 = 0.3;
+const LEAST_RISE: f64 = 3.0;
+
 /// This share of the largest variance is added everywhere, so that scores fade outside the cloud.
 const VARIANCE_FLOOR: f64 = 0.01;
 
@@ -84,10 +93,24 @@ impl Scan {
         // its dip against the lower of its two sides.
         let mut line = Array1::from_elem(score.len() + 2, f64::MIN);
         line.slice_mut(s![1..=score.len()]).assign(&score);
-        let least_coverage = LEAST_WEIGHT * largest(&coverage);
+        let rises_outside = |bin: usize| {
+            let mut outside = if (bin as f64) < bands.middle { 0..bin } else { bin..score.len() };
+            outside.any(|at| {
+                // The sum of the weights goes as the sum of their squares to the power 2/3.
+                let weights = (coverage[at] / coverage[bin]).powf(2.0 / 3.0);
+                let level = weights * (density[bin] + excess[bin]);
+                density[at] + excess[at] - level > LEAST_RISE * noise[at]
+            })
+        };
+        let is_edge = |bin: usize| {
+            let opposite = ripple[(2 * bands.middle as usize).saturating_sub(bin)];
+            sign > 0.0 && opposite < MIRRORED_SHARE * ripple[bin] && !rises_outside(bin)
+        };
+        let most_coverage = largest(&coverage);
         let dip = |bar: LocatedBar| {
             let bin = bar.birth_pixel.1.checked_sub(1)?;
-            (*coverage.get(bin)? > least_coverage).then(|| {
+            let share = coverage.get(bin)? / most_coverage;
+            (share > LEAST_WEIGHT && (share > RIM_WEIGHT || !is_edge(bin))).then(|| {
                 let (missing, background) =
                     (-sign * ripple[bin], density[bin] + excess[bin] - ripple[bin]);
                 let (significance, depth) = (missing / noise[bin], missing / background.max(TINY));

@@ -10,6 +10,9 @@ use crate::{Cloud, SolitonError};
 /// The share of the peak at which the cloud is outlined.
 const LEVEL: f64 = 0.4;
 
+/// A cell with under this share of the fitted density is empty.
+const EMPTY: f64 = 0.1;
+
 /// Medians are taken on about this many cells.
 const SAMPLES: usize = 400;
 
@@ -83,6 +86,19 @@ impl Coarse {
         let shift = quantile(&mut misses, 0.5).unwrap_or(0.0);
         misses.iter_mut().for_each(|miss| *miss = (*miss - shift).abs());
         (self.peak - cloud.offset - shift) / robust_sigma(&mut misses).unwrap_or(f64::NAN)
+    }
+
+    /// The share of the dense part of `cloud` that has no atoms. Solitons are too narrow to count.
+    pub(super) fn empty_share(&self, cloud: &Cloud) -> f64 {
+        let (outline, mut dense, mut empty) = (cloud.outline(), 0_u32, 0_u32);
+        for (cell, &value) in self.cells.indexed_iter() {
+            let fitted = cloud.density_in(&outline, self.place(cell)) - cloud.offset;
+            if fitted > LEVEL * cloud.peak {
+                dense += 1;
+                empty += u32::from(value - cloud.offset < EMPTY * fitted);
+            }
+        }
+        f64::from(empty) / f64::from(dense.max(1))
     }
 
     fn outlined_by(&self, places: &[(f64, f64)], peak: f64, offset: f64) -> Option<Cloud> {

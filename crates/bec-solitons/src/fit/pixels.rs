@@ -1,7 +1,7 @@
 //! A frame with its bad pixels masked, in a unit of its own.
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use ndarray::{ArrayRef2, ArrayView2, ShapeBuilder};
+use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 use tda_core::Scalar;
 
 use crate::error::require_size;
@@ -68,6 +68,7 @@ impl Pixels {
             sum: 0.0,
             squares: 0.0,
         };
+        pixels.mask_dead_lines();
         pixels.mask_filled_corners();
         let (low, high) = dispatch!(Level::new(), simd => pixels.sustained_range(simd));
         (pixels.zero, pixels.unit) = (low, high - low);
@@ -97,6 +98,26 @@ impl Pixels {
     #[inline]
     fn stride(&self) -> usize {
         self.shape.1 + LANES
+    }
+
+    /// Masks each constant row or column that lies between two that vary. It would look like a
+    /// soliton.
+    fn mask_dead_lines(&mut self) {
+        let shape = self.shape.strides((self.stride(), 1));
+        let mut image =
+            ArrayViewMut2::from_shape(shape, &mut self.values).expect("every row is stored");
+        for axis in [Axis(0), Axis(1)] {
+            let is_constant = Vec::from_iter(image.axis_iter(axis).map(|line| {
+                // The middle comes first, because masked corners make the ends of many lines equal.
+                let middle = line[line.len() / 2];
+                middle == line[0] && line.iter().all(|&pixel| pixel == middle)
+            }));
+            for (before, lines) in is_constant.windows(3).enumerate() {
+                if lines == [false, true, false] {
+                    image.index_axis_mut(axis, before + 1).fill(f64::NAN);
+                }
+            }
+        }
     }
 
     /// Masks the runs of a corner's constant at the ends of each row, unless the pixels beside

@@ -221,3 +221,50 @@ fn solitons_are_in_the_order_of_the_columns_in_an_aligned_cloud() {
         assert!(Detector::new().detect(&image).unwrap().solitons.is_sorted_by_key(|s| s.col));
     }
 }
+
+#[test]
+fn the_edge_of_a_flat_or_saturated_cloud_is_no_soliton() {
+    let shapes: [fn(f64) -> f64; 3] = [
+        |density| density.powf(2.0 / 3.0),
+        |density| density.cbrt(),
+        |density| -(0.9 * (-3.0 * density).exp() + 0.1).ln(),
+    ];
+    for (seed, shape) in (0..9).zip(shapes.into_iter().cycle()) {
+        let count = |image: Array2<f64>| {
+            Detector::new().detect(&(image + noise(SHAPE, 0.05, seed))).unwrap().solitons.len()
+        };
+        assert_eq!(count(CLOUD.image(SHAPE).mapv(shape)), 0, "seed {seed}");
+        assert_eq!(count(striped(&CLOUD, SHAPE, [10.0, 25.0, 0.9, 5.0]).mapv(shape)), 1);
+    }
+}
+
+#[test]
+fn a_soliton_is_found_near_the_edge() {
+    for along in [-0.82, 0.82].map(|share| share * CLOUD.long_radius) {
+        let image = striped(&CLOUD, SHAPE, [along, 25.0, 0.5, 5.0]) + noise(SHAPE, 0.05, 1);
+        assert_eq!(Detector::new().detect(&image).unwrap().solitons.len(), 1);
+    }
+}
+
+#[test]
+fn a_dead_row_or_column_is_no_soliton() {
+    let mut image = Simulator::new().solitons(1).shot(0).unwrap().image;
+    image.column_mut(70).fill(0.0);
+    for view in [image.view(), image.t()] {
+        assert_eq!(Detector::new().detect(&view).unwrap().solitons.len(), 1);
+    }
+}
+
+#[test]
+fn two_clouds_are_refused_but_a_row_of_black_solitons_is_not() {
+    let cloud = |col| Cloud { col, ..CLOUD }.image((132, 328));
+    let image = cloud(80.0) + cloud(245.0) + noise((132, 328), 0.1, 0);
+    let error = ThomasFermi::new().fit(&image).unwrap_err().to_string();
+    assert!(error.contains("choose one with a region"), "{error}");
+
+    let flat = CLOUD.image(SHAPE).mapv(|density| density.max(1e-12));
+    let imprint = |image, along| image * striped(&CLOUD, SHAPE, [along, 25.0, 1.0, 6.0]) / &flat;
+    let image = [-30.0, -10.0, 10.0, 30.0].into_iter().fold(flat.clone(), imprint);
+    let found = Detector::new().detect(&(image + noise(SHAPE, 0.05, 0))).unwrap();
+    assert_eq!(found.solitons.len(), 4);
+}
