@@ -25,22 +25,24 @@ const MOST_PIXELS: usize = 2 * SIDE as usize;
 /// # Ok::<(), tda_plot::PlotError>(())
 /// ```
 pub fn image<A: Scalar>(pixels: &ArrayRef2<A>, quantity: &str) -> Figure {
-    let (panel, bar) = pixel_panel(pixels, None, quantity);
+    let (panel, bar) = pixel_panel(pixels, [0, 0], None, quantity);
     panel.finish("").beside(bar)
 }
 
-/// A panel that shows an image at `[col, row]`, and its colour bar. The colours span `limits`, or
-/// else the values.
+/// A panel that shows an image whose first pixel is at `[left, top]`, and its colour bar. The
+/// colours span `limits`, or else the values.
 pub(crate) fn pixel_panel<A: Scalar>(
     pixels: &ArrayRef2<A>,
+    [left, top]: [usize; 2],
     limits: Option<[f64; 2]>,
     quantity: &str,
 ) -> (Panel, Figure) {
     let [rows, cols] = [pixels.nrows(), pixels.ncols()].map(|count| count.max(1) as f64);
-    let x = Scale::new([-0.5, cols - 0.5], "Column", "pixels").whole();
-    let y = Scale::new([rows - 0.5, -0.5], "Row", "pixels").whole();
+    let [left, top] = [left, top].map(|first| first as f64 - 0.5);
+    let x = Scale::new([left, left + cols], "Column", "pixels").whole();
+    let y = Scale::new([top + rows, top], "Row", "pixels").whole();
     let mut panel = Panel::new(x, y, true_to_shape(cols, rows));
-    let corners = [[-0.5, -0.5], [cols - 0.5, rows - 0.5]];
+    let corners = [[left, top], [left + cols, top + rows]];
     let values = shrink(pixels, |value| value.as_());
     let limits = limits.unwrap_or_else(|| extent(values.iter().copied()));
     let bar = panel.heatmap(&values, corners, colorous::VIRIDIS, Scale::new(limits, quantity, ""));

@@ -12,7 +12,7 @@
 use bec_solitons::{
     BrightDetection, Class, Classes, Confusion, Detection, FeatureSet, FeatureVector, Profile,
 };
-use ndarray::{Array2, ArrayRef2};
+use ndarray::{Array2, ArrayRef2, s};
 use tda_core::Scalar;
 
 use crate::bars::{counted, diagram_panel};
@@ -28,16 +28,20 @@ const SOLITON: usize = 1;
 const DENSITY: &str = "Density (the image's unit)";
 const NOISE: &str = "σ of the noise";
 
+/// A wide frame is cut off this many long radii beyond the cloud.
+const MARGIN: f64 = 0.5;
+
 /// The condensate with its solitons numbered, beside its profile and the diagram of its dips.
 ///
-/// `image` is the one that the detector was given. Row 0 is at the top.
+/// `image` is the one that the detector was given. Only the part around the cloud is drawn, with
+/// its first row at the top.
 pub fn detection<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
     condensate(image, found).beside(profile(found)).beside(dips(found))
 }
 
 /// The image with each bright soliton outlined at half its height, beside the diagram of its peaks.
 pub fn bright_detection<A: Scalar>(image: &ArrayRef2<A>, found: &BrightDetection) -> Figure {
-    let (mut panel, bar) = pixel_panel(image, None, DENSITY);
+    let (mut panel, bar) = pixel_panel(image, [0, 0], None, DENSITY);
     let outline = Paint::Line(series(SOLITON), 1.5);
     for soliton in &found.solitons {
         let radii = [soliton.width / 2.0, soliton.length / 2.0];
@@ -54,17 +58,27 @@ fn condensate<A: Scalar>(image: &ArrayRef2<A>, found: &Detection) -> Figure {
     let cloud = &found.cloud;
     // Limits from the fit are not thrown by a hot pixel.
     let limits = [-0.1, 1.2].map(|share| cloud.offset + share * cloud.peak);
-    let (mut panel, bar) = pixel_panel(image, Some(limits), DENSITY);
-    let edge =
-        ellipse([cloud.col, cloud.row], [cloud.long_radius, cloud.short_radius], cloud.angle);
+    let edge = Vec::from_iter(ellipse(
+        [cloud.col, cloud.row],
+        [cloud.long_radius, cloud.short_radius],
+        cloud.angle,
+    ));
+    let [cols, rows] = [(0, image.ncols()), (1, image.nrows())].map(|(axis, len)| {
+        let [low, high] = extent(edge.iter().map(|point| point[axis]));
+        let margin = MARGIN * cloud.long_radius;
+        ((low - margin) as usize).min(len)..((high + margin).ceil() as usize).min(len)
+    });
+    let (corner, around) = ([cols.start, rows.start], image.slice(s![rows, cols]));
+    let (mut panel, bar) = pixel_panel(&around, corner, Some(limits), DENSITY);
     panel.line(edge, Paint::Dashes(WHITE, 1.0));
     let pointer = Paint::Line(series(SOLITON), 2.2);
     for (index, soliton) in found.solitons.iter().enumerate() {
         let (sin, cos) = soliton.angle.to_radians().sin_cos();
-        // Along the stripe, upwards; the pointers stop short so that it stays in sight.
-        let reach = cloud.short_radius.copysign(cos);
+        // Parallel stripes get their numbers on one side: above upright ones, left of level ones.
+        let reach = cloud.short_radius.copysign(cos - sin);
         let along =
             |share: f64| [soliton.col + share * reach * sin, soliton.row - share * reach * cos];
+        // The pointers stop short, so that the stripe stays in sight.
         for side in [1.0, -1.0] {
             panel.cased_line([along(0.75 * side), along(1.1 * side)], pointer, WHITE);
         }
@@ -206,5 +220,5 @@ pub fn confusion(confusion: &Confusion) -> Figure {
                 .push(Text { colour, ..Text::new(&text, [x, y], Anchor::Middle, size) }.into());
         }
     }
-    panel.finish(&format!("Confusion matrix: macro F1 {:.3}", confusion.macro_f1())).beside(bar)
+    panel.finish(&format!("Confusion matrix: macro-F1 {:.3}", confusion.macro_f1())).beside(bar)
 }

@@ -1,7 +1,7 @@
 use bec_solitons::{
     BrightDetector, Class, Classes, Confusion, Detector, FeatureSet, Features, Simulator,
 };
-use ndarray::Array2;
+use ndarray::{Array2, s};
 use tda_plot::solitons;
 
 use crate::draw;
@@ -62,4 +62,24 @@ fn the_confusion_matrix_has_true_classes_as_rows() {
     let (right, wrong) = (drawn.place_of("75.0%"), drawn.place_of("25.0%"));
     assert!(right[1] == wrong[1] && right[0] < wrong[0] && drawn.place_of("7")[1] > right[1]);
     draw("no-confusion", solitons::confusion(&Confusion::new(Classes::Two, []))).shows(&["0.0%"]);
+}
+
+#[test]
+fn a_small_cloud_in_a_wide_frame_is_drawn_large() {
+    let shot = Simulator::new().solitons(2).shot(0).unwrap().image;
+    let mut frame = Array2::zeros((900, 1200));
+    frame.slice_mut(s![500..632, 800..964]).assign(&shot);
+    let found = Detector::new().detect(&frame).unwrap();
+    let drawn = draw("wide-frame", solitons::detection(&frame, &found));
+    drawn.shows(&["850", "900"]);
+    assert!((drawn.place_of("1")[0] - drawn.place_of("2")[0]).abs() > 16.0);
+}
+
+#[test]
+fn level_stripes_are_numbered_on_one_side() {
+    let image = Simulator::new().solitons(2).shot(0).unwrap().image.reversed_axes();
+    let mut found = Detector::new().detect(&image).unwrap();
+    (found.solitons[0].angle, found.solitons[1].angle) = (89.0, 91.0);
+    let drawn = draw("level-stripes", solitons::detection(&image, &found));
+    assert!((drawn.place_of("1")[0] - drawn.place_of("2")[0]).abs() < 16.0);
 }
