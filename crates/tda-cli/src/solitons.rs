@@ -7,6 +7,7 @@ mod examples;
 mod features;
 mod fit;
 mod options;
+mod outputs;
 mod simulate;
 mod train;
 

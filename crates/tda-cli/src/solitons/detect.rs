@@ -25,7 +25,8 @@ pub(super) struct DetectArgs {
     /// The least significance, in σ of the image's noise [default: 7]
     #[arg(long, value_name = "SIGMAS", value_parser = positive)]
     min_significance: Option<f64>,
-    /// The least depth, as a fraction of the local density [default: 0.06, and 0.2 with --bright]
+    /// The least depth, as a fraction of the local density or of a bright soliton's height
+    /// [default: 0.06, and 0.2 with --bright]
     #[arg(long, value_name = "F", value_parser = not_negative)]
     min_depth: Option<f64>,
     /// The solitons' rough width in pixels [default: from the image, and 4.5 with --bright]
@@ -142,7 +143,7 @@ impl<S: Measured> Record for Found<S> {
 }
 
 pub(super) fn run(args: &DetectArgs, common: &Common) -> Result<ExitCode> {
-    let exposures = args.exposures.load(&args.survey.inputs.read)?;
+    let exposures = args.exposures.load_for(&args.survey)?;
     let pixel_size = args.scale.pixel_size;
     if args.bright {
         let (detector, columns) =

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-use bec_solitons::{Class, Confusion, Evaluation, Evaluator, FeatureSet, FeatureVector};
+use anyhow::{Result, anyhow};
+use bec_solitons::{
+    Class, ClassifierError, Confusion, Evaluation, Evaluator, FeatureSet, FeatureVector,
+};
 use clap::{Args, ValueHint};
 use serde::Serialize;
 use tda_plot::solitons as figures;
@@ -12,6 +14,7 @@ use tda_plot::solitons as figures;
 use super::classify::Verdict;
 use super::examples::{ExampleArgs, Examples, LeftOut};
 use super::options::{FeatureArgs, TrainerArgs, fraction};
+use super::outputs::check_outputs;
 use crate::Common;
 use crate::output::{Cell, OutputArgs, Record};
 use crate::plot::PlotArgs;
@@ -149,12 +152,9 @@ impl Record for Outcome {
 }
 
 pub(super) fn run(args: &EvaluateArgs, common: &Common) -> Result<ExitCode> {
+    check_outputs(&args.out, args.predictions.as_ref(), &args.examples.files())?;
     let predictions =
         OutputArgs { output: args.predictions.clone(), overwrite: args.out.overwrite };
-    let is_apart = predictions.output.is_none() || predictions.output != args.out.output;
-    ensure!(is_apart, "--predictions and --output name the same file");
-    predictions.check()?;
-    args.out.check()?;
 
     let (sets, trainers) = match args.all {
         true => (
@@ -171,7 +171,14 @@ pub(super) fn run(args: &EvaluateArgs, common: &Common) -> Result<ExitCode> {
     for (&set, features) in sets.iter().zip(&examples.features) {
         for trainer in &trainers {
             let evaluator = evaluator.clone().trainer(trainer.trainer(set));
-            let evaluation = evaluator.evaluate(features, &examples.labels)?;
+            let evaluation =
+                evaluator.evaluate(features, &examples.labels).map_err(|error| match error {
+                    ClassifierError::TooFewImages { .. } => anyhow!(
+                        "{error}; label more images, or raise --train-fraction from {}",
+                        args.train_fraction
+                    ),
+                    _ => error.into(),
+                })?;
             scores.push(Scores::new(set, &evaluation, &examples.left_out, args.all));
             draw(&args.plot, set, features, &examples.labels, &evaluation)?;
             if predictions.output.is_some() {

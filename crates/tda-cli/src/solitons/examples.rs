@@ -61,10 +61,19 @@ impl LeftOut {
 }
 
 impl ExampleArgs {
+    /// The images, the labels and the exposures.
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        let images = self.inputs.files.iter().chain(self.exposures.files());
+        images.cloned().chain(self.labels_file()).collect()
+    }
+
+    fn labels_file(&self) -> Option<PathBuf> {
+        self.labels.clone().or_else(|| self.inputs.files.iter().find_map(nist_roster))
+    }
+
     /// With `rotation_seed`, each image is first turned by a random angle.
     pub(super) fn load(&self, sets: &[Features], rotation_seed: Option<u64>) -> Result<Examples> {
-        let roster = || self.inputs.files.iter().find_map(nist_roster);
-        let path = self.labels.clone().or_else(roster).context("give the labels with --labels")?;
+        let path = self.labels_file().context("give the labels with --labels")?;
         let table =
             Labels::read(&path, self.label_column.as_deref()).with_context(|| name_of(&path))?;
         let exposures = self.exposures.load(&self.inputs.read)?;

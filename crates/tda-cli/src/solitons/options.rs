@@ -10,6 +10,7 @@ use ndarray::Array2;
 use tda_io::{Content, Frame};
 
 use crate::inputs::{Input, ReadArgs, explain, name_of};
+use crate::survey::SurveyArgs;
 
 #[derive(Args)]
 pub(super) struct ExposureArgs {
@@ -29,6 +30,15 @@ pub(super) struct Exposures {
 }
 
 impl ExposureArgs {
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.probe.iter().chain(&self.dark)
+    }
+
+    pub(super) fn load_for(&self, survey: &SurveyArgs) -> Result<Exposures> {
+        survey.out.check_apart_from(self.files())?;
+        self.load(&survey.inputs.read)
+    }
+
     pub(super) fn load(&self, read: &ReadArgs) -> Result<Exposures> {
         let frames = |path: &Path| {
             let frames = read.reader(Content::Image).open(path)?;
@@ -76,7 +86,7 @@ pub(super) struct CloudArgs {
     #[arg(long, value_name = "X", value_parser = finite, allow_negative_numbers = true)]
     #[arg(help_heading = "Image")]
     offset: Option<f64>,
-    /// Use only these rows and columns, as in NumPy; results keep the whole image's coordinates
+    /// Use only rows R0 to R1 − 1 and columns C0 to C1 − 1; results keep the whole image's coordinates
     #[arg(long, value_name = "R0:R1,C0:C1", value_parser = region, help_heading = "Image")]
     pub(super) region: Option<Region>,
 }

@@ -4,7 +4,7 @@ use std::io::BufWriter;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use bec_solitons::{Cloud, Shot, Simulator};
 use clap::{Args, ValueHint, value_parser};
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use serde::Serialize;
 use tda_io::NpyWriter;
 
 use super::options::not_negative;
+use super::outputs::check_outputs;
 use crate::Common;
 use crate::inputs::name_of;
 use crate::output::{Cell, OutputArgs, Record, create_file};
@@ -71,11 +72,7 @@ impl Record for Truth {
 }
 
 pub(super) fn run(args: &SimulateArgs, common: &Common) -> Result<ExitCode> {
-    ensure!(
-        args.out.output.as_ref() != Some(&args.images),
-        "the images and --output name the same file"
-    );
-    args.out.check()?;
+    check_outputs(&args.out, Some(&args.images), &[])?;
     let simulator = Simulator::new().seed(args.seed).rotate(args.rotate).noise(args.noise);
     let simulator = args.solitons.map(usize::from).into_iter().fold(simulator, Simulator::solitons);
     let (count, (rows, cols)) = (args.count as usize, simulator.shape());

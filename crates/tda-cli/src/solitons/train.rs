@@ -4,16 +4,17 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use bec_solitons::Model;
 use clap::{Args, ValueHint};
 use serde::Serialize;
 
 use super::examples::{ExampleArgs, LeftOut};
 use super::options::{FeatureArgs, TrainerArgs};
+use super::outputs::check_outputs;
 use crate::Common;
 use crate::inputs::name_of;
-use crate::output::{Cell, OutputArgs, Record, check_new, create_file};
+use crate::output::{Cell, OutputArgs, Record, create_file};
 
 #[derive(Args)]
 #[command(
@@ -54,12 +55,7 @@ impl Record for Trained<'_> {
 }
 
 pub(super) fn run(args: &TrainArgs, common: &Common) -> Result<ExitCode> {
-    ensure!(
-        args.out.output.as_ref() != Some(&args.model),
-        "--model and --output name the same file"
-    );
-    args.out.check()?;
-    check_new(&args.model, args.out.overwrite)?;
+    check_outputs(&args.out, Some(&args.model), &args.examples.files())?;
     let set = args.features.set();
     let features = args.features.features(set);
     let examples = args.examples.load(std::slice::from_ref(&features), None)?;

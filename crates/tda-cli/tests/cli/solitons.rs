@@ -158,7 +158,8 @@ fn evaluate_writes_the_split_that_its_scores_come_from() {
     assert!(all.contains(&sandbox.tda(&format!("{command} --threads 1")).ok().json()[0]));
     sandbox
         .tda("solitons evaluate shots.npy --labels labels.csv")
-        .fails_with("too few training images");
+        .fails_with("too few training images")
+        .fails_with("raise --train-fraction from 0.05");
     sandbox.tda("solitons evaluate shots.npy").fails_with("--labels");
 }
 
@@ -180,4 +181,24 @@ fn images_that_are_left_out_are_counted() {
 
     sandbox.write("labels.csv", labels.replace(",8", ",3"));
     sandbox.tda(train).fails_with("4.npy has the label 3");
+}
+
+#[test]
+fn no_output_replaces_an_input_or_another_output() {
+    let sandbox = labelled_shots();
+    let train = "train shots.npy --labels labels.csv";
+    let evaluate = "evaluate shots.npy --labels labels.csv --train-fraction 0.5";
+    sandbox.tda(&format!("solitons {train} --model m.json")).ok();
+    sandbox.write_npy("probe.npy", &image(0));
+    for (command, cause) in [
+        (format!("{train} --model shots.npy"), "both an input and the output"),
+        (format!("{train} --model new.json --output labels.csv"), "both an input"),
+        (format!("{evaluate} --predictions ./labels.csv"), "both an input"),
+        ("classify shots.npy --model m.json --output m.json".into(), "both an input"),
+        ("detect shots.npy --probe probe.npy --output probe.npy".into(), "both an input"),
+        (format!("{train} --model new.json --output ./new.json"), "the same file"),
+        ("simulate new.npy --output ./new.npy".into(), "the same file"),
+    ] {
+        sandbox.tda(&format!("solitons {command} --overwrite")).fails_with(cause);
+    }
 }
