@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 import reference
 import workloads
-from peers import PACKAGES, milliseconds, peers
+from peers import PACKAGES, megabytes, milliseconds, peers
 
 TIMER = Path(__file__).parent / "timer"
 VARIANTS = ["f32", "u8", "u16", "superlevel", "vertices", "fortran", "located"]
 
 
 def ours(path: Path, *tasks: str) -> list[float]:
-    """Our milliseconds an input, for each task that times something."""
+    """The number that each measuring task of the timer prints."""
     printed = subprocess.check_output([TIMER / "target/release/timer", path, *tasks])
     return [float(line) for line in printed.split()]
 
@@ -38,6 +38,15 @@ def beside_peers(
     mine = ours(path, "plain", *options.levels)
     ratios = [f"{times[fastest] / time:.1f}" for time in mine]
     return [fastest, f"{times[fastest]:.3g}", f"{mine[0]:.3g}", *ratios]
+
+
+def memory(path: Path, kind: str, item: np.ndarray, options: argparse.Namespace) -> list[str]:
+    theirs = [
+        f"{name} {megabytes(peer, item):.0f}"
+        for name, peer in peers(kind, item).items()
+        if name not in options.without
+    ]
+    return [", ".join(theirs), f"{ours(path, 'memory')[0]:.0f}"]
 
 
 def beside_plain(path: Path) -> list[str]:
@@ -57,7 +66,7 @@ def parse_options() -> argparse.Namespace:
     add("--seed", type=int, default=0)
     add("--awkward", action="store_true", help="run the degenerate inputs instead")
     add("--files", type=Path, help="add the clouds and matrices in this folder")
-    add("--table", choices=["peers", "variants", "threads", "none"], default="peers")
+    add("--table", choices=["peers", "variants", "threads", "memory", "none"], default="peers")
     add("--levels", nargs="*", default=[], help="also time these vector levels, such as avx2")
     add("--without", nargs="*", default=[], help="peers to leave out, such as ripser cripser")
     add("--no-check", action="store_true", help="skip the comparison with GUDHI")
@@ -98,6 +107,7 @@ def main() -> None:
         header = {
             "peers": ["Fastest peer", "Its ms", "Our ms", "Speed-up", *options.levels],
             "variants": ["Plain ms", *VARIANTS],
+            "memory": ["The peers' MB", "Our MB"],
             "threads": ["One thread, ms", "Two threads, ms", "Speed-up"],
         }[options.table]
         print_row(["Workload", *header])
@@ -108,6 +118,8 @@ def main() -> None:
                 print_row([path.stem, *beside_peers(path, kind, stack, options)])
             elif options.table == "variants" and kind in ("line", "image"):
                 print_row([path.stem, *beside_plain(path)])
+            elif options.table == "memory":
+                print_row([path.stem, *memory(path, kind, stack[0], options)])
             elif options.table == "threads" and len(stack) > 1:
                 print_row([path.stem, *on_two_threads(path)])
 

@@ -1,8 +1,10 @@
 """The peers, each through its fastest call, from an array in memory to the H0 and H1 diagrams."""
 
+import ctypes
 import itertools
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import cripser
 import geoph
@@ -48,6 +50,20 @@ def peers(kind: str, sample: np.ndarray) -> dict[str, Peer]:
         found["perseus"] = lambda p: perseus.rips(points=p, maxdim=1, **PERSEUS)
         found["ripser"] = ripser.ripser
     return found
+
+
+def megabytes(peer: Peer, item: np.ndarray) -> float:
+    """What one call adds to the peak resident memory, on Linux with glibc."""
+
+    def peak() -> float:
+        words = Path("/proc/self/status").read_text().split()
+        return int(words[words.index("VmHWM:") + 1]) / 1024
+
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = peak()
+    peer(item)
+    return peak() - before
 
 
 def milliseconds(peer: Peer, stack: np.ndarray) -> float:

@@ -1,8 +1,8 @@
 //! Our side of `compare.py`: `timer FILE.npy TASK...`.
 //!
 //! The file's first axis counts inputs, and its name's first word is their kind. A task is a
-//! variant to time, for which the milliseconds an input are printed; `once`, which runs the plain
-//! call once; or `dump=OUT.npy`, which writes rows of input, dimension, birth and death.
+//! variant to time, for which the milliseconds an input are printed; `memory`, which prints the
+//! megabytes that the plain call adds to the peak, on Linux; or `dump=OUT.npy`, which writes rows of input, dimension, birth and death.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -28,13 +28,22 @@ fn main() -> Result<()> {
     for task in arguments {
         if let Some(out) = task.strip_prefix("dump=") {
             dump(kind, &inputs, out)?;
-        } else if task == "once" {
+        } else if task == "memory" {
+            std::fs::write("/proc/self/clear_refs", "5")?;
+            let before = peak_megabytes()?;
             black_box(plain(kind, &inputs[0])?);
+            println!("{}", peak_megabytes()? - before);
         } else {
             println!("{}", time(kind, &stack, &task)?);
         }
     }
     Ok(())
+}
+
+fn peak_megabytes() -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let kilobytes = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);
+    Ok(kilobytes.ok_or("no VmHWM")?.parse::<f64>()? / 1024.0)
 }
 
 fn views<A>(stack: ArrayViewD<A>) -> Result<Vec<ArrayView2<A>>> {

@@ -1,4 +1,4 @@
-//! From bits to lists of indices, with no branch on the bits.
+//! From bits to lists of indices, with no branch on a single bit.
 
 use fearless_simd::{mask32x16, prelude::*, u8x64, u32x16};
 
@@ -34,6 +34,16 @@ impl IndexList {
     #[inline(always)]
     pub(super) fn push_bits<S: Simd>(&mut self, simd: S, bits: u64, first: u32) {
         let mut len = self.len;
+        // Nearly every word of a smooth image is this empty, and nearly none of a noisy one.
+        if bits.count_ones() <= 3 {
+            let mut rest = bits;
+            for index in &mut self.indices[len..][..3] {
+                *index = first + rest.trailing_zeros();
+                rest &= rest.wrapping_sub(1);
+            }
+            self.len += bits.count_ones() as usize;
+            return;
+        }
         for shift in [0, 16, 32, 48] {
             let chosen = bits >> shift & 0xffff;
             let indices = u32x16::from_fn(simd, |lane| lane as u32) + (first + shift);

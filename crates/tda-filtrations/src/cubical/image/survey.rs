@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u8x64};
+use fearless_simd::{dispatch, f64x8, i64x8, prelude::*, u8x64};
 
 use super::graph::Graph;
 use super::lists::{IndexList, RUN, WORD};
@@ -117,7 +117,7 @@ impl Survey {
     ) {
         let (stride, first) = (self.stride, places.start);
         let codes = &mut self.codes[self.origin..][places.clone()];
-        compare_neighbours(&self.window, stride, codes);
+        compare_neighbours(simd, &self.window, stride, codes);
         // The outside passes for regular while the lists are made; later it must end every ascent.
         let mark_outside = |codes: &mut [u8], code| {
             codes
@@ -178,19 +178,37 @@ impl Survey {
 
 /// The code of each place, from a window that starts at the first one's north-west neighbour.
 #[inline(always)]
-fn compare_neighbours(window: &[f64], stride: usize, codes: &mut [u8]) {
-    let len = codes.len();
-    let [north, middle, south] = [0, 1, 2].map(|row| &window[row * stride..][..len + 2]);
-    for (i, code) in codes.iter_mut().enumerate() {
-        let level = middle[i + 1];
-        *code = u8::from(north[i + 1] <= level)
-            | u8::from(north[i + 2] <= level) << 1
-            | u8::from(middle[i + 2] < level) << 2
-            | u8::from(south[i + 2] < level) << 3
-            | u8::from(south[i + 1] < level) << 4
-            | u8::from(south[i] < level) << 5
-            | u8::from(middle[i] <= level) << 6
-            | u8::from(north[i] <= level) << 7;
+fn compare_neighbours<S: Simd>(simd: S, window: &[f64], stride: usize, codes: &mut [u8]) {
+    let in_order = u8x64::from_fn(simd, |place| (place % 8 * 8 + place / 8) as u8);
+    for (word, start) in codes.chunks_exact_mut(WORD).zip((0..).step_by(WORD)) {
+        let row = |row: usize| &window[row * stride + start..][..WORD + 2];
+        let (north, middle, south) = (row(0), row(1), row(2));
+        // Each lane gathers a byte from each of eight vectors, since narrowing masks is slow.
+        let mut bytes = i64x8::splat(simd, 0);
+        for vector in 0..8 {
+            let first = 8 * if cfg!(target_endian = "little") { 7 - vector } else { vector };
+            let level = f64x8::from_slice(simd, &middle[first + 1..][..8]);
+            let clockwise = [
+                (north, 1),
+                (north, 2),
+                (middle, 2),
+                (south, 2),
+                (south, 1),
+                (south, 0),
+                (middle, 0),
+                (north, 0),
+            ];
+            bytes <<= 8;
+            for (bit, (row, col)) in clockwise.into_iter().enumerate() {
+                let neighbour = f64x8::from_slice(simd, &row[first + col..][..8]);
+                let is_earlier = match PRECEDING >> bit & 1 {
+                    1 => neighbour.simd_le(level),
+                    _ => neighbour.simd_lt(level),
+                };
+                bytes |= is_earlier.to_vector() & (1 << bit);
+            }
+        }
+        bytes.to_bytes().swizzle_dyn(in_order).store_slice(word);
     }
 }
 
