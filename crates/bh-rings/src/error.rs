@@ -20,6 +20,9 @@ pub enum RingError {
     /// An option is outside its range.
     #[error("{name} must be from {least} to {most}, but it is {value}")]
     OutOfRange { name: &'static str, value: f64, least: f64, most: f64 },
+    /// An option is negative or NaN.
+    #[error("{name} must be zero or more, but it is {value}")]
+    Negative { name: &'static str, value: f64 },
     /// A length that must be positive and finite is not.
     #[error("{name} must be positive and finite, but it is {value}")]
     NotPositive { name: &'static str, value: f64 },
@@ -33,7 +36,7 @@ pub enum RingError {
     #[error("a scan needs one or more thresholds in rising order, but it has {thresholds:?}")]
     Thresholds { thresholds: Vec<f64> },
     /// The beam is too wide to blur with.
-    #[error("cannot blur to the beam: {0}")]
+    #[error("cannot blur to the beam")]
     Smoothing(#[from] SmoothingError),
     /// The image has no cubical diagram.
     #[error(transparent)]
@@ -64,7 +67,7 @@ pub(crate) fn check_range(
 }
 
 pub(crate) fn check_not_negative(name: &'static str, value: f64) -> Result<f64, RingError> {
-    check_range(name, value, 0.0..=f64::INFINITY)
+    (value >= 0.0).then_some(value).ok_or(RingError::Negative { name, value })
 }
 
 pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<f64, RingError> {

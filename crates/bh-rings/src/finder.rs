@@ -4,10 +4,12 @@
 //! 2. A hole is a ring's if it takes enough flux to fill, and is deep beside the noise.
 //! 3. Rays from the hole's centre trace the ridge around it, which is then measured.
 //! 4. An image with no such hole is a crescent if its bright pixels lie along half a circle.
+//! 5. That arc is a ring after all if it fades into a gap that a small hole closes, or that is lit.
 
 mod background;
 mod circle;
 mod crescent;
+mod gap;
 mod holes;
 mod measure;
 mod rays;
@@ -21,12 +23,16 @@ use crate::error::{check_not_negative, check_range};
 use crate::frame::Framing;
 use crate::{Class, Frame, RingError, Sky, Unit};
 use background::Background;
-use crescent::Arc;
+use crescent::{Arc, FAINTEST};
+use gap::Gap;
 use holes::Basin;
 pub use holes::Hole;
 pub use measure::Ring;
 use rays::Rays;
-use ridge::Ridge;
+use ridge::ALL_BUT_OPEN;
+
+/// A hole with this many times the least fill makes a ring, whatever the shape around it.
+const AMPLE: f64 = 4.0;
 
 /// Tells rings and crescents from everything else, and measures them.
 ///
@@ -66,7 +72,7 @@ pub struct Verdict {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Evidence {
-    /// The main ring's hole; with no ring, the hole that takes most flux to fill, among those that
+    /// The main ring's hole, or else the hole that takes most flux to fill, among those that
     /// rise above the noise.
     pub hole: Option<Hole>,
     /// The degrees of unbroken ridge around a dark centre, or 0 if there is none.
@@ -83,7 +89,7 @@ impl RingFinder {
     /// The default rule, on an image with no pixel scale.
     pub fn new() -> Self {
         let framing = Framing::default();
-        Self { framing, min_fill: 0.008, min_significance: 1.5, min_arc: 180.0, noise: None }
+        Self { framing, min_fill: 0.002, min_significance: 1.5, min_arc: 180.0, noise: None }
     }
 
     /// The pixel scale and the directions of the axes.
@@ -101,7 +107,9 @@ impl RingFinder {
         Self { framing: Framing { beam: fwhm, ..self.framing }, ..self }
     }
 
-    /// The least [`Hole::fill`] of a ring: 0.008 by default.
+    /// The least [`Hole::fill`] of a ring's hole: 0.002 by default.
+    ///
+    /// With under four times that, the source itself must also be a round arc about the hole.
     pub fn min_fill(self, share: f64) -> Self {
         Self { min_fill: share, ..self }
     }
@@ -156,14 +164,12 @@ impl RingFinder {
         let rays = Rays::new(&frame, background);
 
         let mut rings = self.rings(&rays, &basins);
-        let (class, arc) = if !rings.is_empty() {
-            (Class::Ring, 360.0)
-        } else if let Some(Arc { ridge, degrees }) = self.open_ridge(&rays, basins.first()) {
-            let is_crescent = degrees >= self.min_arc;
-            rings.extend(is_crescent.then(|| ridge.measure(&rays)));
-            (if is_crescent { Class::Crescent } else { Class::None }, degrees)
+        let (class, arc) = if rings.is_empty() {
+            let (class, ring, arc) = self.judge_arc(&rays, basins.first());
+            rings.extend(ring);
+            (class, arc)
         } else {
-            (Class::None, 0.0)
+            (Class::Ring, 360.0)
         };
         let hole = rings.first().and_then(|main| main.hole);
         let hole = hole.or_else(|| basins.first().map(|basin| basin.hole(&frame)));
@@ -183,18 +189,15 @@ impl RingFinder {
 
     /// The ring around each basin that passes.
     fn rings(&self, rays: &Rays, basins: &[Basin]) -> Vec<Ring> {
-        let passes = |basin: &&Basin| {
-            basin.fill >= self.min_fill && basin.significance >= self.min_significance
-        };
         let mut rings: Vec<Ring> = Vec::new();
-        for basin in basins.iter().filter(passes) {
+        for basin in basins.iter().filter(|basin| self.passes(basin, AMPLE)) {
             let Some(ridge) = ridge::around(rays, basin) else { continue };
-            if all_but_open(rays, basin, &ridge) {
+            if !ridge.closes_above(rays, basin, ALL_BUT_OPEN) {
                 continue;
             }
             // A gap between spiral arms is a hole too, so a further ring must be round and new.
             if rings.is_empty() || ridge.roughness() <= 0.1 {
-                let ring = Ring { hole: Some(basin.hole(rays.frame)), ..ridge.measure(rays) };
+                let ring = ridge.measure(rays, Some(basin));
                 if !rings.iter().any(|other| other.is_same_as(&ring, &rays.frame.sky)) {
                     rings.push(ring);
                 }
@@ -203,26 +206,39 @@ impl RingFinder {
         rings
     }
 
-    /// The ridge of a crescent: an open arc, or one that closes too faintly to be a ring.
-    fn open_ridge(&self, rays: &Rays, basin: Option<&Basin>) -> Option<Arc> {
+    /// The class, the ring or crescent, and the degrees of ridge, where no hole is ample.
+    /// `basin` is the best hole.
+    fn judge_arc(&self, rays: &Rays, basin: Option<&Basin>) -> (Class, Option<Ring>, f64) {
         let arc = crescent::longest_arc(rays, basin);
-        if arc.as_ref().is_some_and(|arc| arc.degrees >= self.min_arc) {
-            return arc;
-        }
-        let faintly_closed = |basin: &Basin| {
-            let passes =
-                basin.fill >= 0.5 * self.min_fill && basin.significance >= self.min_significance;
-            let ridge = passes.then(|| ridge::around(rays, basin))??;
-            let is_the_source = ridge.peak_brightness() >= 0.5 * rays.frame.peak;
-            (is_the_source && all_but_open(rays, basin, &ridge))
-                .then_some(Arc { ridge, degrees: 360.0 })
-        };
-        basin.and_then(faintly_closed).or(arc)
-    }
-}
+        let degrees = arc.as_ref().map_or(0.0, |arc| arc.degrees);
+        let arc = arc.filter(|_| degrees >= self.min_arc);
 
-/// Whether a ridge closes at under 2% of its peak, which an image would hardly show.
-fn all_but_open(rays: &Rays, basin: &Basin, ridge: &Ridge) -> bool {
-    let sky = rays.background.level;
-    basin.rim - sky < 0.02 * (ridge.peak_brightness() - sky)
+        // A small hole counts only if it is the source's own. With no round arc about it, it must
+        // be larger and all but open, and makes only a crescent.
+        let times = if arc.is_some() { 1.0 } else { 2.0 };
+        let closed = basin.filter(|basin| self.passes(basin, times)).and_then(|basin| {
+            let ridge = ridge::around(rays, basin)?;
+            let is_arc = arc.is_some() || !ridge.closes_above(rays, basin, ALL_BUT_OPEN);
+            (is_arc && ridge.peak_brightness() >= 0.5 * rays.frame.peak).then_some((basin, ridge))
+        });
+        let gap = arc.as_ref().map(|arc| Gap::of(rays, &arc.ridge));
+        let fades = gap.as_ref().is_some_and(Gap::is_gradual);
+        let is_lit = gap.is_some_and(|gap| gap.is_faintly_lit(self.min_significance));
+        match (closed, arc) {
+            (Some((basin, ridge)), _) if fades && ridge.closes_above(rays, basin, FAINTEST) => {
+                (Class::Ring, Some(ridge.measure(rays, Some(basin))), 360.0)
+            }
+            (_, Some(Arc { ridge, .. })) if fades && is_lit => {
+                (Class::Ring, Some(ridge.measure(rays, None)), 360.0)
+            }
+            (_, Some(arc)) => (Class::Crescent, Some(arc.ridge.measure(rays, None)), degrees),
+            (Some((_, ridge)), None) => (Class::Crescent, Some(ridge.measure(rays, None)), 360.0),
+            (None, None) => (Class::None, None, degrees),
+        }
+    }
+
+    /// Whether a hole is deep beside the noise, and has so many `times` the least fill.
+    fn passes(&self, basin: &Basin, times: f64) -> bool {
+        basin.fill >= times * self.min_fill && basin.significance >= self.min_significance
+    }
 }

@@ -91,9 +91,10 @@ impl RingsArgs {
     }
 }
 
-fn parse_pixel_scale(text: &str) -> Result<(f64, f64), std::num::ParseFloatError> {
+fn parse_pixel_scale(text: &str) -> Result<(f64, f64), &'static str> {
     let (x, y) = text.split_once(',').unwrap_or((text, text));
-    Ok((x.trim().parse()?, y.trim().parse()?))
+    let scale = x.trim().parse().ok().zip(y.trim().parse().ok());
+    scale.ok_or("give one or two numbers with no unit, such as 2 or 3,2")
 }
 
 /// Builder calls that are made only for the options that the user gave.

@@ -11,7 +11,7 @@ use super::rays::{Crest, DIRECTIONS, RAYS, Rays};
 use super::ridge::Ridge;
 
 /// A ridge ends where it fades below this share of its brightest crest.
-const FAINTEST: f64 = 0.1;
+pub(super) const FAINTEST: f64 = 0.1;
 
 /// It also ends where it strays from its circle by this share of the radius.
 const STRAY: f64 = 0.3;
@@ -57,13 +57,13 @@ fn follow(rays: &Rays, mut circle: Circle) -> Option<Arc> {
         ridge = lit_arc(rays, circle, STRAY)?;
     }
     let typical = ridge.median_brightness();
-    let centre = rays.disk_mean(ridge.centre, 0.25 * ridge.radius);
+    let centre = rays.central_mean(ridge.centre, ridge.radius);
     let Background { level, noise } = rays.background;
     let is_dark =
         centre - level <= DARK * (typical - level) && typical - centre >= DETECTION * noise;
     (is_dark && ridge.roughness() <= ROUND).then(|| {
         // Blur draws the ends out as it widens the ridge; two spots would pass for a half circle.
-        let width: f64 = ridge.half_widths(rays).iter().sum();
+        let width = ridge.width(rays);
         let is_open = ridge.crests.len() < RAYS;
         let blur = if is_open { (0.5 * width / ridge.radius).to_degrees() } else { 0.0 };
         Arc { degrees: f64::max(ridge.arc() - blur, 0.0), ridge }
@@ -79,7 +79,7 @@ fn lit_arc(rays: &Rays, Circle { centre, radius }: Circle, stray: f64) -> Option
     let span = [0.25 * radius, 1.75 * radius + 1.0];
     let mut crests = DIRECTIONS.map(|direction| rays.crest(centre, direction, span, f64::INFINITY));
     let brightest = crests.iter().flatten().map(|crest| crest.brightness).reduce(f64::max)?;
-    let floor = rays.disk_mean(centre, 0.25 * radius).max(rays.background.level);
+    let floor = rays.central_mean(centre, radius).max(rays.background.level);
     let least = floor + f64::max(FAINTEST * (brightest - floor), 3.0 * rays.background.noise);
 
     let is_lit = |crest: &Option<Crest>| {

@@ -1,8 +1,8 @@
 //! The measurements of a ring, as REx in eht-imaging defines them.
 
 use super::circle::Point;
-use super::holes::Hole;
-use super::rays::{DIRECTIONS, RAYS, Rays};
+use super::holes::{Basin, Hole};
+use super::rays::{DIRECTIONS, Rays, first_modes};
 use super::ridge::Ridge;
 use crate::Sky;
 
@@ -33,7 +33,7 @@ pub struct Ring {
     pub central_brightness: f64,
     /// The `(row, col)` of the peak on each ray, in order along the ridge.
     pub ridge: Vec<(f64, f64)>,
-    /// The hole that it closes; `None` for a crescent.
+    /// The hole that it closes; `None` for a crescent, or where noise hides the dim side.
     pub hole: Option<Hole>,
 }
 
@@ -46,7 +46,7 @@ impl Ring {
 }
 
 impl Ridge {
-    pub(super) fn measure(&self, rays: &Rays) -> Ring {
+    pub(super) fn measure(&self, rays: &Rays, basin: Option<&Basin>) -> Ring {
         let (sky, origin) = (rays.frame.sky, rays.frame.origin);
         let unit = f64::min(sky.pixel_size().0, sky.pixel_size().1);
         let in_input = |point: Point| {
@@ -73,14 +73,19 @@ impl Ridge {
             width: width * unit,
             orientation: sky.position_angle(rays.place(bright_side)),
             asymmetry,
-            central_brightness: rays.disk_mean(self.centre, 0.25 * self.radius) / on_ring,
+            central_brightness: rays.central_mean(self.centre, self.radius) / on_ring,
             ridge: self.crests.iter().map(|crest| in_input(self.point(crest))).collect(),
-            hole: None,
+            hole: basin.map(|basin| basin.hole(rays.frame)),
         }
     }
 
+    /// The mean radial full width at half maximum.
+    pub(super) fn width(&self, rays: &Rays) -> f64 {
+        self.half_widths(rays).iter().sum()
+    }
+
     /// The mean distances, inwards and outwards, from the crests to half of their brightness.
-    pub(super) fn half_widths(&self, rays: &Rays) -> [f64; 2] {
+    fn half_widths(&self, rays: &Rays) -> [f64; 2] {
         let halves = self.crests.iter().map(|&crest| rays.half_widths(self.centre, crest));
         let sums = halves.fold([0.0; 2], |sums, half| [sums[0] + half[0], sums[1] + half[1]]);
         sums.map(|sum| sum / self.crests.len() as f64)
@@ -88,12 +93,7 @@ impl Ridge {
 
     /// The mean brightness on a circle, and its first Fourier mode over that mean.
     fn modes(&self, rays: &Rays, radius: f64) -> (f64, Point) {
-        let (mut sum, mut mode) = (0.0, Point::default());
-        for &direction in DIRECTIONS.iter() {
-            let brightness = rays.at(self.centre + direction * radius);
-            sum += brightness;
-            mode = mode + direction * brightness;
-        }
-        (sum / RAYS as f64, mode * (1.0 / sum.max(mode.y.hypot(mode.x)).max(f64::MIN_POSITIVE)))
+        let (mean, mode) = first_modes(DIRECTIONS.map(|to| rays.at(self.centre + to * radius)));
+        (mean, mode * (1.0 / mean.max(mode.y.hypot(mode.x)).max(f64::MIN_POSITIVE)))
     }
 }

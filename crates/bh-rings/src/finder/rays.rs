@@ -150,13 +150,20 @@ impl<'a> Rays<'a> {
         [reach(-1.0, crest.radius), reach(1.0, 2.0 * crest.radius)]
     }
 
-    /// The mean brightness of a disk.
-    pub(super) fn disk_mean(&self, centre: Point, radius: f64) -> f64 {
+    /// The mean brightness within a quarter of `radius`.
+    pub(super) fn central_mean(&self, centre: Point, radius: f64) -> f64 {
         // The middles of three annuli of equal area.
-        let radii = [1.0, 3.0, 5.0].map(|sixths: f64| radius * (sixths / 6.0).sqrt());
+        let radii = [1.0, 3.0, 5.0].map(|sixths: f64| 0.25 * radius * (sixths / 6.0).sqrt());
         let sum: f64 = spokes().flat_map(|spoke| radii.map(|r| self.at(centre + spoke * r))).sum();
         sum / RAYS as f64
     }
+}
+
+/// The mean of one value for each of the [`DIRECTIONS`], and their first angular Fourier mode.
+pub(super) fn first_modes(values: [f64; RAYS]) -> (f64, Point) {
+    let steps = DIRECTIONS.iter().zip(values).map(|(&direction, value)| direction * value);
+    let mode = steps.fold(Point::default(), |sum, step| sum + step);
+    (values.iter().sum::<f64>() / RAYS as f64, mode * (1.0 / RAYS as f64))
 }
 
 /// The weights of the four pixels around a point that is `t` of the way from the second.

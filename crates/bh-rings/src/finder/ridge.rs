@@ -8,6 +8,9 @@ use super::rays::{Crest, DIRECTIONS, RAYS, Rays, spokes, vertex};
 /// How far the rays run, in radii of the hole.
 const REACH: f64 = 3.0;
 
+/// A ridge that closes at under this share of its peak is open, as far as an image would show.
+pub(super) const ALL_BUT_OPEN: f64 = 0.02;
+
 /// The crests of the rays from one centre. There are at least three.
 pub(super) struct Ridge {
     pub(super) centre: Point,
@@ -43,6 +46,12 @@ impl Ridge {
 
     pub(super) fn peak_brightness(&self) -> f64 {
         self.crests.iter().map(|crest| crest.brightness).fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    /// Whether the rim of the ridge's `basin` has this `share` of its peak.
+    pub(super) fn closes_above(&self, rays: &Rays, basin: &Basin, share: f64) -> bool {
+        let sky = rays.background.level;
+        basin.rim - sky >= share * (self.peak_brightness() - sky)
     }
 
     pub(super) fn point(&self, crest: &Crest) -> Point {

@@ -154,6 +154,49 @@ fn an_arc_is_a_crescent_from_half_a_circle_up() {
 }
 
 #[test]
+fn a_ring_that_a_beam_nearly_fills_still_closes() {
+    let image = image_of(96, &[Shape::ring(40.0, 4.0).dipole(0.6)]);
+    let verdict = RingFinder::new().beam(21.0).find(&image).unwrap();
+    let hole = verdict.evidence.hole.unwrap();
+    assert!(hole.fill < 0.008, "{hole:?}");
+    assert_eq!((verdict.class, verdict.evidence.arc), (Class::Ring, 360.0));
+}
+
+#[test]
+fn a_beam_that_bridges_a_gap_leaves_a_crescent() {
+    let image = image_of(96, &[Shape::ring(40.0, 2.0).arc(297.0)]);
+    let verdict = RingFinder::new().beam(15.0).find(&image).unwrap();
+    assert!(verdict.evidence.hole.is_some_and(|hole| hole.fill > 0.002), "{verdict:?}");
+    assert_eq!(verdict.class, Class::Crescent);
+}
+
+#[test]
+fn a_dim_side_in_the_noise_closes_a_ring_and_an_empty_gap_does_not() {
+    let mut with_no_hole = 0;
+    for seed in 0..20 {
+        let noisy =
+            |shape| find(&Scene::new(80, 80).shape(shape).noise(0.05).seed(seed).render().unwrap());
+        // The dim side has 11% of the peak, or 2.2σ.
+        let ring = noisy(Shape::ring(40.0, 8.0).dipole(0.8));
+        assert_eq!(ring.class, Class::Ring, "{seed}");
+        assert_abs_diff_eq!(ring.rings[0].diameter, 40.0, epsilon = 1.0);
+        with_no_hole += usize::from(ring.rings[0].hole.is_none());
+        assert_eq!(noisy(Shape::ring(40.0, 8.0).arc(300.0)).class, Class::Crescent, "{seed}");
+    }
+    assert!(with_no_hole > 0);
+}
+
+#[test]
+fn a_few_beams_of_noise_on_a_pedestal_are_no_ring() {
+    for seed in 0..100 {
+        let noise = Scene::new(64, 64).beam(6.0).correlated(true).noise(1.0).seed(seed);
+        let verdict = find(&(noise.render().unwrap() + 10.0));
+        assert_eq!(verdict.class, Class::None, "{seed}");
+        assert_abs_diff_eq!(verdict.evidence.noise, 1.0, epsilon = 0.3);
+    }
+}
+
+#[test]
 fn noise_is_measured_and_is_no_ring_however_it_is_offset() {
     for seed in 0..24 {
         let scene = Scene::new(96, 96).beam(4.0).correlated(seed % 2 == 0).noise(1.0).seed(seed);

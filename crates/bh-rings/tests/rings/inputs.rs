@@ -29,7 +29,7 @@ fn bad_options_are_named() {
     let image = Array2::<f64>::ones((8, 8));
     let (finder, method) = (RingFinder::new(), GridScan::new);
     assert_says(finder.sky(Sky::new().pixel_scale(0.0, 1.0)).find(&image), "pixel's width");
-    assert_says(finder.beam(-1.0).find(&image), "the beam");
+    assert_says(finder.beam(-1.0).find(&image), "the beam must be zero or more");
     assert_says(finder.beam(1e9).find(&image), "the beam");
     assert_says(finder.field_of_view(1e9).find(&image), "the field of view comes to");
     assert_says(finder.min_fill(f64::NAN).find(&image), "the least fill");

@@ -15,7 +15,7 @@ use crate::output::{Cell, Record};
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "The default method")]
 pub(super) struct VerdictArgs {
-    /// The least flux that fills a ring's hole to its rim, over the source's flux [default: 0.008]
+    /// The least flux that fills a ring's hole to its rim, over the source's flux [default: 0.002]
     #[arg(long, value_name = "SHARE")]
     min_fill: Option<f64>,
     /// The least mean depth of a ring's hole, in standard deviations of the noise [default: 1.5]

@@ -101,12 +101,19 @@ fn bad_options_stop_the_run_before_any_row() {
     for (options, cause) in [
         ("--grid 8", "need --method paper"),
         ("--method paper --min-fill 0.1", "do not go with --method paper"),
+        ("--pixel-scale 2uas", "with no unit"),
         ("--pixel-scale 0", "pixel's width"),
         ("--method paper --thresholds 10,20", "from 0 to 1"),
         ("--method paper --phase-diagram 1", "--format json"),
     ] {
         assert_eq!(sandbox.tda(&format!("rings ring.npy {options}")).fails_with(cause).stdout, "");
     }
+}
+
+#[test]
+fn a_beam_too_wide_is_explained_once() {
+    let run = with_ring().tda("rings ring.npy --beam 1e9 --format csv").fails_with("the beam");
+    assert_eq!(run.stdout.matches("sigma must be").count(), 1, "{}", run.stdout);
 }
 
 #[test]
