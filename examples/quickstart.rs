@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     println!("Simulated condensates, at random angles");
     for solitons in 0..3 {
-        let shot = Simulator::new().solitons(solitons).rotate(true).shot(solitons)?;
+        let shot = Simulator::new().solitons(solitons).rotate(true).shot(0)?;
         let found = Detector::new().detect(&shot.image)?.solitons;
         println!("  solitons drawn: {solitons}, found: {}", found.len());
         for soliton in found {
