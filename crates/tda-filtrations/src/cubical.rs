@@ -13,9 +13,11 @@ mod buffers;
 mod complex;
 mod cycles;
 mod engine;
+mod events;
 mod field;
 mod image;
 mod line;
+mod lists;
 mod located;
 
 use ndarray::{ArrayBase, ArrayRef, Data, Dimension};

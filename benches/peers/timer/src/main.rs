@@ -104,15 +104,23 @@ fn time(kind: &str, stack: &ArrayD<f64>, variant: &str) -> Result<f64> {
         _ => {
             let threads = variant.strip_prefix("threads=").ok_or("unknown task")?.parse()?;
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-            let batch = each(&[()], |()| {
-                Ok(pool.install(|| match kind {
-                    "points" => black_box(Rips::new().persistence_of_each(&inputs)).len(),
-                    _ => black_box(sublevel.persistence_of_each(&inputs)).len(),
-                }))
-            });
-            Ok(batch? / inputs.len() as f64)
+            let batch = match kind {
+                "points" => best_batch(&pool, || Rips::new().persistence_of_each(&inputs)),
+                _ => best_batch(&pool, || sublevel.persistence_of_each(&inputs)),
+            };
+            Ok(batch / inputs.len() as f64)
         }
     }
+}
+
+/// Milliseconds until the results are there, in the best of twenty runs.
+fn best_batch<R: Send>(pool: &rayon::ThreadPool, job: impl Fn() -> R + Sync) -> f64 {
+    let run = |_| {
+        let start = Instant::now();
+        let _results = black_box(pool.install(&job));
+        1e3 * start.elapsed().as_secs_f64()
+    };
+    (0..20).map(run).fold(f64::INFINITY, f64::min)
 }
 
 fn cubical<A: Scalar>(options: &Cubical, stack: &ArrayD<A>) -> Result<f64> {

@@ -17,7 +17,6 @@
 
 mod contraction;
 mod graph;
-mod lists;
 mod neighbourhood;
 pub(super) mod periodic;
 mod survey;

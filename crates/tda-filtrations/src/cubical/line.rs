@@ -6,43 +6,45 @@
 //! not, for then they lie within the range of their neighbours. Taking them out leaves a line of
 //! the same kind.
 //!
-//! The line is read in chunks. Most of a chunk's bars go in a few rounds that have no branches, and
+//! The line is read in chunks. Most of a chunk's bars go in a few rounds of vector code, and
 //! the turning points that remain go on a stack. Invariant: nothing on the stack is passed, so
 //! only its top two can make a bar, and the next turning point decides whether they do.
 
 use std::hint::select_unpredictable as select;
 
+use fearless_simd::{dispatch, f64x8, prelude::*};
+
 use super::CubicalError;
 use super::bars::{Bars, Event, Place};
+use super::events::Events;
 use super::field::{Block, Levels};
+use super::lists::{IndexList, RUN, WORD};
 use crate::VectorLevel;
 
-const CHUNK: usize = 1024;
+/// With the sample before it and the right wall, a chunk fits a list.
+const CHUNK: usize = RUN - 2;
 /// So few turning points are quicker on the stack.
 const FEW_TURNS: usize = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Scratch<P> {
-    samples: Vec<f64>,
-    turns: Vec<Event<P>>,
-    pairs: Vec<[Event<P>; 2]>,
+    /// A chunk's samples, and then its turning points. The last word's comparisons overrun them.
+    turns: Events<P>,
+    list: IndexList,
     stack: Vec<Event<P>>,
 }
 
 pub(super) fn bars<P: Place>(
     line: &dyn Levels,
     vectors: VectorLevel,
-    Scratch { samples, turns, pairs, stack }: &mut Scratch<P>,
+    Scratch { turns, list, stack }: &mut Scratch<P>,
 ) -> Result<Bars<P>, CubicalError> {
     let (rows, cols) = line.dim();
     let len = rows * cols;
-    let wall = (f64::INFINITY, P::default());
-    samples.resize(len.min(CHUNK) + 2, 0.0);
-    turns.resize(samples.len(), wall);
-    pairs.resize(samples.len() / 2, [wall; 2]);
+    turns.resize(RUN + 2);
     stack.clear();
-    let mut bars = Bars::with_capacity(len / 2 + 1);
-    let mut is_rising = false;
+    let mut bars = Bars::default();
+    let (mut previous, mut is_rising) = (f64::NAN, false);
     for start in (0..len).step_by(CHUNK) {
         let end = len.min(start + CHUNK);
         let (block, stride) = match rows {
@@ -50,80 +52,98 @@ pub(super) fn bars<P: Place>(
             _ => (Block { rows: start..end, cols: 0..1 }, 1),
         };
         // A sample is judged once the next is known, so a chunk begins with the one before it.
-        line.read(vectors, block, &mut samples[1..], stride)?;
-        samples[end - start + 1] = wall.0;
-        let (is_first, is_last) = (usize::from(start == 0), usize::from(end == len));
-        let chunk = &samples[is_first..=end - start + is_last];
-        let mut count = find_turns(chunk, (start + is_first - 1) as u32, &mut is_rising, turns);
-        samples[0] = samples[end - start];
-        turns[count] = wall;
-        count += is_last;
-
-        let mut before = usize::MAX;
-        while count > FEW_TURNS && count < before - before / 4 {
-            before = count;
-            count = pair_neighbours(
-                &mut turns[..count],
-                stack.len().is_multiple_of(2),
-                pairs,
-                &mut bars,
-            );
-        }
-        turns[..count].iter().for_each(|&turn| push_turn(turn, stack, &mut bars));
+        // Before the first is NaN, from which every step counts as a fall.
+        line.read(vectors, block, &mut turns.levels[1..], stride)?;
+        let wall = end - start + 1;
+        turns.levels[0] = std::mem::replace(&mut previous, turns.levels[wall - 1]);
+        turns.levels[wall] = f64::INFINITY;
+        dispatch!(vectors.0, simd => {
+            for (place, index) in turns.places[..wall].iter_mut().zip(start as u32..) {
+                *place = P::at(index.wrapping_sub(1));
+            }
+            list_turns(simd, &turns.levels, wall - usize::from(end < len), &mut is_rising, list);
+            list.push_bits(simd, u64::from(end == len), wall as u32);
+            let mut count = turns.move_to(0, list.take());
+            if start == 0 {
+                bars = Bars::with_capacity((count + len - end) / 2 + 1);
+            }
+            let (starts_with_dip, mut before) = (stack.len().is_multiple_of(2), usize::MAX);
+            while count > FEW_TURNS && count < before - before / 4 {
+                before = count;
+                count = pair_neighbours(simd, turns, count, starts_with_dip, list, &mut bars);
+            }
+            for turn in 0..count as u32 {
+                push_turn(turns.get(turn), stack, &mut bars);
+            }
+        });
     }
     // What is left is the deepest dip and the right wall.
     bars.push_endless(stack[0]);
     Ok(bars)
 }
 
-/// Lists the turning points among all but the last of `samples`, and counts them.
+/// For a word of levels, whether each is at most the one `gap` further on.
 #[inline(always)]
-fn find_turns<P: Place>(
-    samples: &[f64],
-    first_place: u32,
-    is_rising: &mut bool,
-    turns: &mut [Event<P>],
-) -> usize {
-    let mut count = 0;
-    for (pair, place) in samples.windows(2).zip(first_place..) {
-        let was_rising = std::mem::replace(is_rising, pair[0] <= pair[1]);
-        turns[count] = (pair[0], P::at(place));
-        count += usize::from(*is_rising != was_rising);
+fn rises<S: Simd>(simd: S, levels: &[f64], gap: usize) -> u64 {
+    let (levels, later) = (&levels[..WORD], &levels[gap..][..WORD]);
+    let mut bits = 0;
+    for first in (0..WORD).step_by(8) {
+        let level = f64x8::from_slice(simd, &levels[first..][..8]);
+        bits |= level.simd_le(f64x8::from_slice(simd, &later[first..][..8])).to_bitmask() << first;
     }
-    count
+    bits
 }
 
-/// Of two equal levels the later is the higher, as everywhere in the filtration.
+/// The bits, in the word from `start`, of the indices below `len`.
 #[inline(always)]
-fn is_passed(is_dip: bool, level: f64, next_of_its_kind: f64) -> bool {
-    (level <= next_of_its_kind) != is_dip
+fn below(len: usize, start: usize) -> u64 {
+    !u64::MAX.unbounded_shl(len.saturating_sub(start) as u32)
 }
 
-/// Takes every bar that is ready out of `turns`, and counts the turning points that stay.
+/// Lists the turning points among the first `len` samples.
 #[inline(always)]
-fn pair_neighbours<P: Place>(
-    turns: &mut [Event<P>],
-    mut is_dip: bool,
-    pairs: &mut [[Event<P>; 2]],
+fn list_turns<S: Simd>(
+    simd: S,
+    samples: &[f64],
+    len: usize,
+    is_rising: &mut bool,
+    list: &mut IndexList,
+) {
+    for start in (0..len).step_by(WORD) {
+        let rising = rises(simd, &samples[start..], 1);
+        let turning = rising ^ (rising << 1 | u64::from(*is_rising));
+        list.push_bits(simd, turning & below(len, start), start as u32);
+        *is_rising = rising >> ((len - start).min(WORD) - 1) & 1 == 1;
+    }
+}
+
+/// Takes every bar that is ready out of the first `len` turns, and counts those that stay.
+#[inline(always)]
+fn pair_neighbours<S: Simd, P: Place>(
+    simd: S,
+    turns: &mut Events<P>,
+    len: usize,
+    starts_with_dip: bool,
+    list: &mut IndexList,
     bars: &mut Bars<P>,
 ) -> usize {
-    let (mut kept, mut paired) = (0, 0);
-    let (mut was_passed, mut is_second) = (true, false);
-    for index in 0..turns.len() - 2 {
-        let pair = [turns[index], turns[index + 1]];
-        let passed = is_passed(is_dip, pair[0].0, turns[index + 2].0);
-        let is_first = passed & !was_passed;
-        pairs[paired] = pair;
-        paired += usize::from(is_first);
-        turns[kept] = pair[0];
-        kept += usize::from(!(is_first | is_second));
-        (was_passed, is_second, is_dip) = (passed, is_first, !is_dip);
+    let dips = 0x5555_5555_5555_5555 << u32::from(!starts_with_dip);
+    let mut taken = [0; RUN / WORD];
+    // What precedes the first turning point is unknown here, so that one must stay.
+    let (mut was_passed, mut was_first) = (1, 0);
+    for (taken, start) in taken.iter_mut().zip((0..len).step_by(WORD)) {
+        let passed = rises(simd, &turns.levels[start..], 2) ^ dips;
+        let firsts = passed & !(passed << 1 | was_passed) & below(len - 2, start);
+        list.push_bits(simd, firsts, start as u32);
+        *taken = firsts | firsts << 1 | was_first;
+        (was_passed, was_first) = (passed >> 63, firsts >> 63);
     }
-    bars.extend(pairs[..paired].iter().map(|&pair| dip_and_peak(pair)));
-    turns[kept] = turns[turns.len() - 2];
-    kept += usize::from(!is_second);
-    turns[kept] = turns[turns.len() - 1];
-    kept + 1
+    let pairs = list.take().iter().map(|&first| [turns.get(first), turns.get(first + 1)]);
+    bars.extend(pairs.map(dip_and_peak));
+    for (taken, start) in taken.iter().zip((0..len).step_by(WORD)) {
+        list.push_bits(simd, !taken & below(len, start), start as u32);
+    }
+    turns.move_to(0, list.take())
 }
 
 #[inline(always)]
@@ -136,8 +156,9 @@ fn dip_and_peak<P: Place>(pair: [Event<P>; 2]) -> [Event<P>; 2] {
 #[inline(always)]
 fn push_turn<P: Place>(turn: Event<P>, stack: &mut Vec<Event<P>>, bars: &mut Bars<P>) {
     let is_dip = stack.len().is_multiple_of(2);
+    // Of two equal levels the later is the higher, as everywhere in the filtration.
     while let [.., first, second] = stack[..]
-        && is_passed(is_dip, first.0, turn.0)
+        && (first.0 <= turn.0) != is_dip
     {
         bars.push(dip_and_peak([first, second]));
         stack.truncate(stack.len() - 2);

@@ -44,6 +44,7 @@ fn shapes() -> impl Strategy<Value = (usize, usize)> {
     prop_oneof![
         4 => (1..12usize, 1..12usize),
         2 => (12..70usize, 12..70usize),
+        1 => (Just(1), prop_oneof![1015..1030usize, 2..3200usize]),
         1 => (1..4usize, 200..900usize),
         1 => (200..900usize, 1..4usize),
     ]

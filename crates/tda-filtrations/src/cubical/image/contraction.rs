@@ -13,9 +13,9 @@ use fearless_simd::{Simd, dispatch};
 use tda_core::ElderForest;
 
 use super::graph::Graph;
-use super::lists::{IndexList, RUN};
 use super::{DOWN, UP};
 use crate::cubical::bars::{Bars, Event, Place};
+use crate::cubical::lists::{IndexList, RUN};
 use crate::{VectorLevel, memory};
 
 /// So few edges are quicker to sort.
@@ -48,7 +48,8 @@ struct Run<P> {
 impl<P: Place> Run<P> {
     #[inline(always)]
     fn new() -> Self {
-        let (dead, alive, saddles) = (IndexList::new(), IndexList::new(), [Event::default(); RUN]);
+        let (dead, alive, saddles) =
+            (IndexList::default(), IndexList::default(), [Event::default(); RUN]);
         Self { dead, alive, first_edges: [0; RUN], rivals: [0.0; RUN], saddles }
     }
 }

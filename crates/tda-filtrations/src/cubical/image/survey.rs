@@ -8,12 +8,12 @@ use std::ops::Range;
 use fearless_simd::{dispatch, f64x8, i64x8, prelude::*, u8x64};
 
 use super::graph::Graph;
-use super::lists::{IndexList, RUN, WORD};
 use super::neighbourhood::{PRECEDING, Rules, SUMMIT, chain_ends};
 use super::{DOWN, UP};
 use crate::cubical::CubicalError;
 use crate::cubical::bars::Place;
 use crate::cubical::field::{Block, Levels};
+use crate::cubical::lists::{IndexList, RUN, WORD};
 use crate::{VectorLevel, memory};
 
 /// Pixels that are read at once, where the rows are short enough.
@@ -76,7 +76,7 @@ impl Survey {
         }
         // Noise has a little fewer critical pixels than this.
         graph.reset(rows * cols / 3, rows * cols / 4);
-        let mut lists = [(); 3].map(|()| IndexList::new());
+        let mut lists = [(); 3].map(|()| IndexList::default());
 
         let least_rows = if image.is_column_major() { 32 } else { 4 };
         let band = (BAND / stride).max(least_rows).min(rows);

@@ -7,18 +7,21 @@ pub(super) const WORD: usize = 64;
 /// The most indices that a list holds.
 pub(super) const RUN: usize = 16 * WORD;
 
+#[derive(Debug)]
 pub(super) struct IndexList {
     /// A vector's worth beyond `len` is scratch.
     indices: [u32; RUN + 16],
     len: usize,
 }
 
-impl IndexList {
+impl Default for IndexList {
     #[inline(always)]
-    pub(super) fn new() -> Self {
+    fn default() -> Self {
         Self { indices: [0; RUN + 16], len: 0 }
     }
+}
 
+impl IndexList {
     #[inline(always)]
     pub(super) fn len(&self) -> usize {
         self.len

@@ -1,0 +1,69 @@
+//! Pixels that matter, as a list of levels beside a list of places.
+
+use super::bars::{Event, Place};
+use crate::memory;
+
+/// The levels and places of some pixels.
+#[derive(Debug, Default)]
+pub(super) struct Events<P> {
+    pub(super) levels: Vec<f64>,
+    pub(super) places: Vec<P>,
+}
+
+impl<P: Place> Events<P> {
+    #[inline(always)]
+    pub(super) fn len(&self) -> usize {
+        self.levels.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, index: u32) -> Event<P> {
+        let place = if size_of::<P>() > 0 { self.places[index as usize] } else { P::default() };
+        (self.levels[index as usize], place)
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, (level, place): Event<P>) {
+        self.levels.push(level);
+        self.places.push(place);
+    }
+
+    /// The event at `index`, whose level becomes `instead`.
+    #[inline(always)]
+    pub(super) fn take(&mut self, index: u32, instead: f64) -> Event<P> {
+        let event = self.get(index);
+        self.levels[index as usize] = instead;
+        event
+    }
+
+    #[inline(always)]
+    pub(super) fn resize(&mut self, len: usize) {
+        self.levels.resize(len, 0.0);
+        self.places.resize(len, P::default());
+    }
+
+    /// Moves the events at `indices` down to `start` and on, and counts them.
+    #[inline(always)]
+    pub(super) fn move_to(&mut self, start: usize, indices: &[u32]) -> usize {
+        let levels = &mut self.levels[..];
+        let places = &mut self.places[..levels.len()];
+        for (&old, new) in indices.iter().zip(start..) {
+            (levels[new], places[new]) = (levels[old as usize], places[old as usize]);
+        }
+        indices.len()
+    }
+
+    /// Drops all but the first `len`, and gives back their memory if it is much.
+    pub(super) fn shrink(&mut self, len: usize) {
+        self.resize(len);
+        memory::release_spare(&mut self.levels);
+        memory::release_spare(&mut self.places);
+    }
+
+    /// Drops all, and makes room for so many.
+    pub(super) fn reset(&mut self, room: usize) {
+        self.resize(0);
+        memory::reserve(&mut self.levels, room);
+        memory::reserve(&mut self.places, room);
+    }
+}
