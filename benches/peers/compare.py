@@ -120,7 +120,7 @@ def main() -> None:
                 print_row([path.stem, *beside_plain(path)])
             elif options.table == "memory":
                 print_row([path.stem, *memory(path, kind, stack[0], options)])
-            elif options.table == "threads" and len(stack) > 1:
+            elif options.table == "threads" and kind != "matrix":
                 print_row([path.stem, *on_two_threads(path)])
 
 

@@ -104,6 +104,7 @@ fn time(kind: &str, stack: &ArrayD<f64>, variant: &str) -> Result<f64> {
         _ => {
             let threads = variant.strip_prefix("threads=").ok_or("unknown task")?.parse()?;
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+            let inputs = inputs.repeat(16usize.div_ceil(inputs.len()));
             let batch = match kind {
                 "points" => best_batch(&pool, || Rips::new().persistence_of_each(&inputs)),
                 _ => best_batch(&pool, || sublevel.persistence_of_each(&inputs)),
