@@ -62,7 +62,7 @@ impl Framing {
         let pixels = Array2::from_shape_vec((rows, cols), pixels).expect("one value a pixel");
         let mut frame = Frame::new(pixels, (0, 0), self.sky)?;
 
-        let (height, width) = self.sky.pixel_size();
+        let (height, width) = self.sky.pixel_height_and_width();
         if self.beam > 0.0 {
             let sigma = [height, width].map(|step| self.beam / FWHM_PER_SIGMA / step);
             frame = Frame::new(gaussian(&frame.pixels, sigma, Border::Zero)?, (0, 0), self.sky)?;

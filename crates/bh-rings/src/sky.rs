@@ -31,7 +31,7 @@ impl Unit {
 /// use bh_rings::{Sky, Unit};
 ///
 /// let sky = Sky::new().pixel_scale(3.0, 2.0);
-/// assert_eq!((sky.unit(), sky.pixel_size()), (Unit::Microarcsecond, (2.0, 3.0)));
+/// assert_eq!((sky.unit(), sky.pixel_height_and_width()), (Unit::Microarcsecond, (2.0, 3.0)));
 /// // Rows run north and columns west, so a step back along a row points east.
 /// assert_eq!(sky.position_angle((0.0, -1.0)), 90.0);
 /// ```
@@ -77,14 +77,14 @@ impl Sky {
     }
 
     /// The step from row to row and from column to column, in [`unit`](Self::unit)s.
-    pub fn pixel_size(&self) -> (f64, f64) {
+    pub fn pixel_height_and_width(&self) -> (f64, f64) {
         self.scale.unwrap_or((1.0, 1.0))
     }
 
     /// A step of `(rows, cols)` pixels as `(north, east)`, in [`unit`](Self::unit)s and before any
     /// [`rotation`](Self::rotation).
     pub fn offset(&self, (rows, cols): (f64, f64)) -> (f64, f64) {
-        let (height, width) = self.pixel_size();
+        let (height, width) = self.pixel_height_and_width();
         let north = if self.north_first { -rows } else { rows };
         let east = if self.west_first { cols } else { -cols };
         (north * height, east * width)
@@ -97,7 +97,7 @@ impl Sky {
     }
 
     pub(crate) fn check(&self) -> Result<(), RingError> {
-        let (height, width) = self.pixel_size();
+        let (height, width) = self.pixel_height_and_width();
         check_range("the rotation of the axes", self.rotation, -360.0..=360.0)?;
         check_positive("a pixel's width", width)?;
         check_positive("a pixel's height", height)?;

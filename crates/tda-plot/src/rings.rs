@@ -74,7 +74,7 @@ pub fn verdict(frame: &Frame, verdict: &Verdict) -> Figure {
 pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
     let field = Field(&stages.frame);
     let bars = stages.diagram().map_err(|error| PlotError::Input(error.to_string()))?;
-    let (height, width) = stages.frame.sky.pixel_size();
+    let (height, width) = stages.frame.sky.pixel_height_and_width();
     let of_cell = |row: f64, col: f64| {
         field.of_pixel(row * stages.cell_size / height - 0.5, col * stages.cell_size / width - 0.5)
     };
@@ -190,8 +190,8 @@ impl Field<'_> {
             if rings.is_empty() || span.is_empty() { 0..count } else { span }
         };
         [
-            span(pixels.nrows(), origin.0, sky.pixel_size().0, |ring| ring.row),
-            span(pixels.ncols(), origin.1, sky.pixel_size().1, |ring| ring.col),
+            span(pixels.nrows(), origin.0, sky.pixel_height_and_width().0, |ring| ring.row),
+            span(pixels.ncols(), origin.1, sky.pixel_height_and_width().1, |ring| ring.col),
         ]
     }
 

@@ -16,7 +16,7 @@ impl Point {
     /// A pixel's height and width.
     #[inline]
     pub(super) fn pixel_size(frame: &Frame) -> Self {
-        let (height, width) = frame.sky.pixel_size();
+        let (height, width) = frame.sky.pixel_height_and_width();
         Self { y: height, x: width } * (1.0 / height.min(width))
     }
 

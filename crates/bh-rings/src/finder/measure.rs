@@ -48,7 +48,7 @@ impl Ring {
 impl Ridge {
     pub(super) fn measure(&self, rays: &Rays, basin: Option<&Basin>) -> Ring {
         let (sky, origin) = (rays.frame.sky, rays.frame.origin);
-        let unit = f64::min(sky.pixel_size().0, sky.pixel_size().1);
+        let unit = f64::min(sky.pixel_height_and_width().0, sky.pixel_height_and_width().1);
         let in_input = |point: Point| {
             let (row, col) = rays.place(point);
             (row + origin.0 as f64, col + origin.1 as f64)

@@ -128,7 +128,8 @@ impl Metronizer {
     pub(super) fn prepare<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<Prepared, RingError> {
         self.check()?;
         let frame = self.framing.frame(image)?;
-        let ((rows, cols), (height, width)) = (frame.pixels.dim(), frame.sky.pixel_size());
+        let ((rows, cols), (height, width)) =
+            (frame.pixels.dim(), frame.sky.pixel_height_and_width());
         let side = f64::max(rows as f64 * height, cols as f64 * width);
         let cells_of = |pixels: usize, step: f64| {
             // The nudge keeps a pixel that starts on a cell's edge in that cell, despite rounding.
