@@ -36,6 +36,7 @@
 
 #![forbid(unsafe_code)]
 
+mod compare;
 mod distance;
 mod error;
 mod selection;

@@ -2,6 +2,7 @@
 
 use tda_core::Interval;
 
+use crate::compare::larger;
 use crate::error::{SummaryError, require};
 
 /// Persistent entropy, −Σ (ℓ/S)·ln(ℓ/S), over the lifespans ℓ of the finite bars, whose sum is S.
@@ -96,10 +97,6 @@ fn sum(bars: &[Interval], term: impl Fn(f64) -> f64) -> f64 {
 
 fn add(a: f64, b: f64) -> f64 {
     a + b
-}
-
-fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 /// Combines the terms from 0 in four independent runs, which the compiler can vectorise.

@@ -12,7 +12,8 @@
 use std::collections::VecDeque;
 
 use super::Couple;
-use super::tree::{Point, Prices, Tree, larger};
+use super::tree::{Point, Prices, Tree};
+use crate::compare::larger;
 
 /// The price that takes a point out of a search.
 const GONE: f64 = f64::INFINITY;

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 use tda_core::Interval;
 
+use crate::compare::{larger, smaller};
+
 const LEAF_SIZE: usize = 8;
 
 /// A finite bar, turned to rise.
@@ -35,17 +37,6 @@ impl Point {
     pub(super) fn distance(&self, other: &Self) -> f64 {
         larger((self.birth - other.birth).abs(), (self.death - other.death).abs())
     }
-}
-
-/// `f64::max` without its care for NaN, which costs several instructions.
-#[inline]
-pub(super) fn larger(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
-}
-
-#[inline]
-pub(super) fn smaller(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }
 
 #[derive(Clone, Copy, Default)]

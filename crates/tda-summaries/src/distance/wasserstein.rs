@@ -10,8 +10,9 @@ mod line;
 mod paths;
 mod sparse;
 
-use super::tree::{Point, larger};
+use super::tree::Point;
 use super::{Couple, bottleneck};
+use crate::compare::larger;
 use crate::statistics::power_of_two_near;
 
 /// The ids of the points that are matched, when a distance costs its `order`-th power.

@@ -209,9 +209,11 @@ impl Contraction {
             }
             kept += graph.edges.move_to(kept, survivors);
         }
-        graph.resize_edges(kept);
         graph.edges.shrink(kept);
-        graph.ends.iter_mut().for_each(memory::release_spare);
+        for ends in &mut graph.ends {
+            ends.truncate(kept);
+            memory::release_spare(ends);
+        }
     }
 }
 

@@ -151,8 +151,8 @@ impl Survey {
             // A whole vector of edges is written for every saddle, and the true ones are kept.
             let saddles = lists[2].take();
             let mut count = graph.edges.len();
-            let most = saddles.iter().map(|&offset| rules.edge_count(codes[offset as usize]));
-            graph.resize_edges(count + most.sum::<usize>() + 3);
+            let added = saddles.iter().map(|&offset| rules.edge_count(codes[offset as usize]));
+            graph.resize_edges(count + added.sum::<usize>() + 3);
             let Graph { edges, ends: [down, up], .. } = graph;
             let (edge_levels, edge_places) = (&mut edges.levels[..], &mut edges.places[..]);
             let (down, up) = (&mut down[..edge_levels.len()], &mut up[..edge_levels.len()]);

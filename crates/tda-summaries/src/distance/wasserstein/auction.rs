@@ -6,7 +6,8 @@
 
 use std::collections::VecDeque;
 
-use crate::distance::tree::{Point, Tree, larger, smaller};
+use crate::compare::{larger, smaller};
+use crate::distance::tree::{Point, Tree};
 use crate::distance::{Couple, bottleneck};
 
 /// The bound on the relative error of the sum.

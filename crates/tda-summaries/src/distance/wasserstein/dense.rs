@@ -4,7 +4,8 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::paths::{Frontier, Horizon, Step};
-use crate::distance::tree::{Point, larger};
+use crate::compare::larger;
+use crate::distance::tree::Point;
 
 /// Rows are padded to a multiple of the widest vector.
 const LANES: usize = 8;

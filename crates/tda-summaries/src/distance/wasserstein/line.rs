@@ -4,8 +4,9 @@
 //! (i, j) is the cheapest way to deal with the i longest bars of one diagram and the j longest of
 //! the other. Cells dearer than a known matching are dropped, which leaves a narrow band.
 
+use crate::compare::smaller;
 use crate::distance::Couple;
-use crate::distance::tree::{Point, smaller};
+use crate::distance::tree::Point;
 
 /// A band of more cells than this, at a byte each, is left to the general method.
 const MOST_CELLS: usize = 1 << 27;

@@ -10,8 +10,9 @@
 
 use super::dense::Dense;
 use super::sparse::Sparse;
+use crate::compare::larger;
 use crate::distance::Couple;
-use crate::distance::tree::{Point, Tree, larger};
+use crate::distance::tree::{Point, Tree};
 
 /// Up to this many distinct points a side, scanning whole rows beats searching a tree.
 const MOST_DENSE: usize = 400;

@@ -8,7 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::paths::{Frontier, Horizon, Step, UNREACHED};
-use crate::distance::tree::{Point, Prices, Tree, larger, smaller};
+use crate::compare::{larger, smaller};
+use crate::distance::tree::{Point, Prices, Tree};
 
 /// The work, in passes over a whole cost matrix, after which an auction is likely to be quicker.
 const MOST_PASSES: usize = 32;
