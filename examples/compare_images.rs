@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let diagrams: Vec<_> = diagrams.into_iter().collect::<Result<_, _>>()?;
 
     let landscapes = Landscape::new().layers(1).resolution(8).fit(&diagrams, 1)?;
-    println!("H1 landscapes:\n{:.2}", landscapes.vectorise_each(&diagrams)?);
+    println!("H1 landscapes:\n{:.2}", landscapes.feature_matrix(&diagrams)?);
     println!("H1 bottleneck distances:\n{:.2}", Distance::bottleneck().pairwise(&diagrams, 1)?);
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use ndarray::{Array2, AsArray, Ix2};
 
-use crate::{Direction, Interval, Scalar};
+use crate::{AsBars, Bars, Direction, Interval, Scalar};
 
 /// Why a diagram could not be made or read.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -62,7 +62,8 @@ pub enum DiagramError {
 pub struct Diagram {
     direction: Direction,
     max_scale: Option<f64>,
-    dimensions: Vec<Vec<Interval>>,
+    /// Each has the same maximum scale.
+    dimensions: Vec<Bars>,
 }
 
 impl Diagram {
@@ -93,11 +94,16 @@ impl Diagram {
                 drop_empty_bars(bars, dimension, direction)?;
             }
         }
-        Ok(Self { direction, max_scale: None, dimensions })
+        let uncut = |intervals| Bars { intervals, max_scale: None };
+        Ok(Self {
+            direction,
+            max_scale: None,
+            dimensions: dimensions.into_iter().map(uncut).collect(),
+        })
     }
 
     /// The diagram with one (n, 2) array of births and deaths for each dimension, from H0 up, as
-    /// [`to_array`](Self::to_array), GUDHI and ripser.py give them.
+    /// [`Bars::to_array`], GUDHI and ripser.py give them.
     ///
     /// # Errors
     /// [`DiagramError::Columns`], or as for [`new`](Self::new).
@@ -107,7 +113,7 @@ impl Diagram {
     /// use tda_core::{Diagram, Direction};
     ///
     /// let (h0, h1) = (array![[0.0, f64::INFINITY], [0.0, 1.0]], array![[1.0, 1.5]]);
-    /// assert_eq!(Diagram::from_arrays(Direction::Rising, [&h0, &h1])?.to_array(1), h1);
+    /// assert_eq!(Diagram::from_arrays(Direction::Rising, [&h0, &h1])?.bars(1)?.to_array(), h1);
     /// assert!(Diagram::from_arrays(Direction::Rising, [h1.t()]).is_err());
     /// # Ok::<(), tda_core::DiagramError>(())
     /// ```
@@ -136,6 +142,7 @@ impl Diagram {
             return Err(DiagramError::NanScale);
         }
         self.max_scale = scale.is_finite().then_some(scale);
+        self.dimensions.iter_mut().for_each(|bars| bars.max_scale = self.max_scale);
         Ok(self)
     }
 
@@ -163,20 +170,18 @@ impl Diagram {
     /// # Ok::<(), tda_core::DiagramError>(())
     /// ```
     pub fn truncated(&self) -> Cow<'_, Self> {
-        let Some(scale) = self.max_scale else { return Cow::Borrowed(self) };
-        let sign = self.direction.sign();
-        let end = |&bar: &Interval| match bar.death.is_finite() {
-            true => Some(bar),
-            false => (sign * bar.birth < sign * scale).then_some(Interval { death: scale, ..bar }),
-        };
-        let dimensions = self.dimensions().map(|bars| bars.iter().filter_map(end).collect());
+        if self.max_scale.is_none() {
+            return Cow::Borrowed(self);
+        }
+        let end = |bars: &Bars| Bars { intervals: bars.truncated().into_owned(), ..*bars };
+        let dimensions = self.dimensions().map(end);
         Cow::Owned(Self { dimensions: dimensions.collect(), ..*self })
     }
 
     /// The bars of each computed dimension, from H0 up.
     #[inline]
-    pub fn dimensions(&self) -> impl ExactSizeIterator<Item = &[Interval]> {
-        self.dimensions.iter().map(Vec::as_slice)
+    pub fn dimensions(&self) -> impl ExactSizeIterator<Item = &Bars> {
+        self.dimensions.iter()
     }
 
     /// The bars of one dimension.
@@ -184,7 +189,7 @@ impl Diagram {
     /// # Errors
     /// [`DiagramError::NotComputed`], which keeps an unknown dimension apart from an empty one.
     #[inline]
-    pub fn bars(&self, dimension: usize) -> Result<&[Interval], DiagramError> {
+    pub fn bars(&self, dimension: usize) -> Result<&Bars, DiagramError> {
         let computed = self.dimensions.len();
         match self.dimensions.get(dimension) {
             Some(bars) => Ok(bars),
@@ -192,22 +197,19 @@ impl Diagram {
         }
     }
 
-    /// The bars of one dimension as rows of birth and death.
+    /// A shorthand for `bars(dimension)?.to_array()`, where the dimension is known to be there.
     ///
-    /// An empty dimension has the shape `(0, 2)`. One that was not computed has the shape
-    /// `(0, 0)`; [`bars`](Self::bars) gives an error for it instead.
+    /// In place of the error for one that was not computed, it gives the shape `(0, 0)`. An empty
+    /// dimension has the shape `(0, 2)`.
     pub fn to_array(&self, dimension: usize) -> Array2<f64> {
-        match self.dimensions.get(dimension) {
-            Some(bars) => Vec::from_iter(bars.iter().map(|bar| [bar.birth, bar.death])).into(),
-            None => Array2::zeros((0, 0)),
-        }
+        self.bars(dimension).map_or_else(|_| Array2::zeros((0, 0)), Bars::to_array)
     }
 
     /// How many bars of each computed dimension are alive at `scale`.
     ///
     /// Past the [`max_scale`](Self::max_scale) these are the numbers at that scale.
     pub fn betti_numbers(&self, scale: f64) -> Vec<usize> {
-        let alive = |bars: &[Interval]| bars.iter().filter(|bar| bar.is_alive_at(scale)).count();
+        let alive = |bars: &Bars| bars.iter().filter(|bar| bar.is_alive_at(scale)).count();
         self.dimensions().map(alive).collect()
     }
 

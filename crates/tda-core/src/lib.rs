@@ -34,6 +34,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bars;
 pub mod batch;
 mod boundary;
 pub mod compare;
@@ -54,6 +55,7 @@ mod saved;
 mod simplicial;
 mod walks;
 
+pub use bars::{AsBars, Bars};
 pub use boundary::BoundaryMatrix;
 pub use complex::{ComplexError, FilteredComplex};
 pub use cycles::{CellBar, Reduced};

@@ -112,7 +112,7 @@ impl<L: Locator> LocatedDiagram<L> {
         cells: BarCells<L::Cell>,
         locator: L,
     ) -> Result<Self, DiagramError> {
-        let is_located = diagram.dimensions().map(<[_]>::len).eq(cells.iter().map(Vec::len));
+        let is_located = diagram.dimensions().map(|bars| bars.len()).eq(cells.iter().map(Vec::len));
         is_located.then_some(Self { diagram, cells, locator }).ok_or(DiagramError::Unlocated)
     }
 

@@ -193,7 +193,7 @@ impl Cubical {
     ///
     /// let mut bubble = Array3::from_elem((3, 3, 3), 8);
     /// bubble[(1, 1, 1)] = 2;
-    /// assert_eq!(Cubical::superlevel().persistence(&bubble)?.to_array(2), array![[8.0, 2.0]]);
+    /// assert_eq!(Cubical::superlevel().persistence(&bubble)?.bars(2)?.to_array(), array![[8.0, 2.0]]);
     /// # Ok::<(), tda_filtrations::CubicalError>(())
     /// ```
     ///

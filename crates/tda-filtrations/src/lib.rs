@@ -12,11 +12,11 @@
 //!
 //! let crater = array![[7, 8, 9], [6, 1, 8], [7, 8, 9]];
 //! let diagram = Cubical::superlevel().persistence(&crater)?;
-//! assert_eq!(diagram.to_array(1), array![[6.0, 1.0]]);
+//! assert_eq!(diagram.bars(1)?.to_array(), array![[6.0, 1.0]]);
 //!
 //! let corners = array![[0.0, 0.0], [3.0, 0.0], [3.0, 4.0], [0.0, 4.0]];
 //! let diagram = Rips::new().persistence(&corners)?;
-//! assert_eq!(diagram.to_array(1), array![[4.0, 5.0]]);
+//! assert_eq!(diagram.bars(1)?.to_array(), array![[4.0, 5.0]]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

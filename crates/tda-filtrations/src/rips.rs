@@ -148,7 +148,7 @@ impl Rips {
     ///
     /// let octahedron = array![[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
     /// let diagram = Rips::new().max_dimension(2).persistence(&octahedron)?;
-    /// assert_eq!(diagram.to_array(2), array![[2f64.sqrt(), 2.0]]);
+    /// assert_eq!(diagram.bars(2)?.to_array(), array![[2f64.sqrt(), 2.0]]);
     /// # Ok::<(), tda_filtrations::RipsError>(())
     /// ```
     pub fn max_dimension(self, dimension: usize) -> Self {
@@ -172,7 +172,7 @@ impl Rips {
     ///
     /// let matrix = array![[1.0, 5.0], [5.0, 2.0]];
     /// let diagram = Rips::new().vertex_values(matrix.diag()).persistence_of_distances(&matrix)?;
-    /// assert_eq!(diagram.to_array(0), array![[2.0, 5.0], [1.0, f64::INFINITY]]);
+    /// assert_eq!(diagram.bars(0)?.to_array(), array![[2.0, 5.0], [1.0, f64::INFINITY]]);
     /// # Ok::<(), tda_filtrations::RipsError>(())
     /// ```
     pub fn vertex_values<'a, A: Scalar>(self, values: impl IntoIterator<Item = &'a A>) -> Self {
@@ -234,7 +234,7 @@ impl Rips {
     /// use tda_filtrations::Rips;
     ///
     /// let hops = array![[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]];
-    /// assert_eq!(Rips::new().persistence_of_distances(&hops)?.to_array(1), array![[1.0, 2.0]]);
+    /// assert_eq!(Rips::new().persistence_of_distances(&hops)?.bars(1)?.to_array(), array![[1.0, 2.0]]);
     /// # Ok::<(), tda_filtrations::RipsError>(())
     /// ```
     ///
@@ -310,7 +310,7 @@ impl Rips {
     ///
     /// let octahedron = array![[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [0, 0, -1]];
     /// let diagram = Rips::new().max_dimension(2).complex(&octahedron)?.diagram()?;
-    /// assert_eq!(diagram.to_array(2), array![[2f64.sqrt(), 2.0]]);
+    /// assert_eq!(diagram.bars(2)?.to_array(), array![[2f64.sqrt(), 2.0]]);
     /// # Ok::<(), tda_filtrations::RipsError>(())
     /// ```
     ///

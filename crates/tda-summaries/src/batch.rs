@@ -14,7 +14,7 @@ use crate::error::SummaryError;
 /// let all = vec![Diagram::new(Direction::Rising, vec![vec![(0.0, 1.0).into()]])?; 10];
 /// let training: Vec<&Diagram> = all.iter().step_by(2).collect();
 /// let landscape = Landscape::new().fit(&training, 0)?;
-/// assert_eq!(landscape.vectorise_each(&[&all[1], &all[3]])?.nrows(), 2);
+/// assert_eq!(landscape.feature_matrix(&[&all[1], &all[3]])?.nrows(), 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub trait Batch {

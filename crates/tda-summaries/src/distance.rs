@@ -9,7 +9,7 @@ mod tree;
 mod wasserstein;
 
 use ndarray::Array2;
-use tda_core::{Diagram, Interval, batch};
+use tda_core::{Bars, Diagram, Interval, batch};
 
 use crate::batch::{Batch, try_each};
 use crate::error::{SummaryError, bars_running, require};
@@ -229,7 +229,7 @@ fn comparable<'a>(
     first: &'a Diagram,
     second: &'a Diagram,
     dimension: usize,
-) -> Result<[&'a [Interval]; 2], SummaryError> {
+) -> Result<[&'a Bars; 2], SummaryError> {
     let bars = [first.bars(dimension)?, bars_running(first.direction(), second, dimension)?];
     let (expected, found) = (first.max_scale(), second.max_scale());
     let all_die = |bars: &[Interval]| bars.iter().all(|bar| bar.death.is_finite());
@@ -245,7 +245,7 @@ fn comparable<'a>(
 fn bars_of_each<'a>(
     diagrams: &[&'a Diagram],
     dimension: usize,
-) -> Result<Vec<&'a [Interval]>, SummaryError> {
+) -> Result<Vec<&'a Bars>, SummaryError> {
     try_each(diagrams, |diagram| Ok(diagram.bars(dimension)?))
 }
 

@@ -1,6 +1,6 @@
 //! The crate's one error type.
 
-use tda_core::{Diagram, DiagramError, Direction, Interval};
+use tda_core::{Bars, Diagram, DiagramError, Direction};
 
 /// Why a summary could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -76,7 +76,7 @@ pub(crate) fn bars_running(
     expected: Direction,
     diagram: &Diagram,
     dimension: usize,
-) -> Result<&[Interval], SummaryError> {
+) -> Result<&Bars, SummaryError> {
     match diagram.direction() {
         found if found == expected => Ok(diagram.bars(dimension)?),
         found => Err(SummaryError::OppositeDirections { expected, found }),

@@ -23,7 +23,7 @@
 //!
 //! let batch = [a, b];
 //! let landscapes = Landscape::new().layers(2).resolution(50).fit(&batch, 0)?;
-//! assert_eq!(landscapes.vectorise_each(&batch)?.dim(), (2, 100));
+//! assert_eq!(landscapes.feature_matrix(&batch)?.dim(), (2, 100));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -31,7 +31,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `rayon` | Matrices of distances and [`Vectoriser::vectorise_each`] use every core |
+//! | `rayon` | Matrices of distances and [`Vectoriser::feature_matrix`] use every core |
 //! | `serde` | `Serialize` and `Deserialize` for a [`Vectoriser`], a [`Matching`] and a [`Diagram`] |
 
 #![forbid(unsafe_code)]
@@ -48,7 +48,7 @@ pub use distance::{Distance, MatchedPair, Matching};
 pub use error::SummaryError;
 pub use selection::Selection;
 pub use statistics::{entropy, p_norm};
-pub use tda_core::{self, Diagram, Direction, Interval, ndarray};
+pub use tda_core::{self, AsBars, Bars, Diagram, Direction, Interval, ndarray};
 pub use vectoriser::{
     BettiCurve, Landscape, PersistenceImage, Silhouette, Vectoriser, landscape_corners,
 };

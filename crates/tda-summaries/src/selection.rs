@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use tda_core::{Diagram, Interval};
+use tda_core::{AsBars, Bars, Diagram, Interval};
 
 use crate::error::{SummaryError, require};
 
@@ -11,7 +11,8 @@ type Bounds = (Bound<f64>, Bound<f64>);
 /// A rule for which bars to keep. The default keeps all of them.
 ///
 /// A bar is kept if it passes every bound and is not among the longest of those that do. Bounds
-/// are on the diagram's own values, whichever way it runs.
+/// are on the diagram's own values, whichever way it runs. A bar that is alive at a diagram's
+/// maximum scale may last for any length, so here its lifespan and its death are infinite.
 ///
 /// ```
 /// use tda_core::Interval;
@@ -78,14 +79,13 @@ impl Selection {
         self
     }
 
-    /// The bars that are kept, in their order.
+    /// The bars that are kept, in their order and with their maximum scale.
     ///
     /// # Errors
     /// [`SummaryError::InvalidOption`] for a bound that is NaN, or a range that runs backwards.
-    pub fn select(&self, bars: &[Interval]) -> Result<Vec<Interval>, SummaryError> {
+    pub fn select(&self, bars: &(impl AsBars + ?Sized)) -> Result<Bars, SummaryError> {
         self.check()?;
-        let mut kept = Vec::with_capacity(bars.len());
-        kept.extend(bars.iter().filter(|bar| self.admits(bar)));
+        let mut kept = bars.filtered(|bar| self.admits(&bar));
         drop_longest(&mut kept, self.drop_longest);
         Ok(kept)
     }
@@ -104,7 +104,8 @@ impl Selection {
     /// # Errors
     /// As for [`select`](Self::select).
     pub fn apply(&self, diagram: &Diagram) -> Result<Diagram, SummaryError> {
-        let kept = diagram.dimensions().map(|bars| self.select(bars)).collect::<Result<_, _>>()?;
+        let kept = diagram.dimensions().map(|bars| self.select(bars).map(Vec::from));
+        let kept = kept.collect::<Result<_, _>>()?;
         let max_scale = diagram.max_scale().unwrap_or(f64::INFINITY);
         Ok(Diagram::new(diagram.direction(), kept)?.with_max_scale(max_scale)?)
     }

@@ -1,14 +1,14 @@
 //! Single numbers from the lifespans of the finite bars.
 
-use tda_core::Interval;
 use tda_core::compare::larger;
+use tda_core::{AsBars, Interval};
 
 use crate::error::{SummaryError, require};
 
 /// Persistent entropy, −Σ (ℓ/S)·ln(ℓ/S), over the lifespans ℓ of the finite bars, whose sum is S.
 ///
-/// It is ln N for N equal bars, and 0 for one bar or none. Essential bars are left out, so take
-/// the bars of a diagram with a maximum scale from [`truncated`](tda_core::Diagram::truncated).
+/// It is ln N for N equal bars, and 0 for one bar or none. Essential bars are left out, unless
+/// their diagram has a maximum scale for them to end at.
 ///
 /// ```
 /// use tda_core::Interval;
@@ -16,7 +16,11 @@ use crate::error::{SummaryError, require};
 /// let bars = [(0.0, 1.0), (5.0, 6.0), (0.0, f64::INFINITY)].map(Interval::from);
 /// assert_eq!(tda_summaries::entropy(&bars), 2f64.ln());
 /// ```
-pub fn entropy(bars: &[Interval]) -> f64 {
+pub fn entropy(bars: &(impl AsBars + ?Sized)) -> f64 {
+    entropy_of_finite(&bars.truncated())
+}
+
+fn entropy_of_finite(bars: &[Interval]) -> f64 {
     let longest = longest(bars);
     if longest == 0.0 {
         return 0.0;
@@ -24,7 +28,7 @@ pub fn entropy(bars: &[Interval]) -> f64 {
     if longest == f64::INFINITY {
         // Two finite ends are too far apart to subtract. Entropy does not depend on the scale.
         let halve = |bar: &Interval| Interval::new(bar.birth / 2.0, bar.death / 2.0);
-        return entropy(&Vec::from_iter(bars.iter().map(halve)));
+        return entropy_of_finite(&Vec::from_iter(bars.iter().map(halve)));
     }
     let scale = power_of_two_near(longest).recip();
     let total = sum(bars, |lifespan| lifespan * scale);
@@ -36,10 +40,9 @@ pub fn entropy(bars: &[Interval]) -> f64 {
 
 /// (Σ ℓᵖ)^(1/p) over the lifespans ℓ of the finite bars, or the longest of them for `p` = ∞.
 ///
-/// It is 0 for no bars, and is not divided by their number. Essential bars are left out, so
-/// take the bars of a diagram with a maximum scale from
-/// [`truncated`](tda_core::Diagram::truncated). No intermediate value overflows or vanishes,
-/// whatever the scale of the bars.
+/// It is 0 for no bars, and is not divided by their number. Essential bars are left out, unless
+/// their diagram has a maximum scale for them to end at. No intermediate value overflows or
+/// vanishes, whatever the scale of the bars.
 ///
 /// # Errors
 /// [`SummaryError::InvalidOption`] unless `p` is at least 1.
@@ -54,9 +57,9 @@ pub fn entropy(bars: &[Interval]) -> f64 {
 /// assert_eq!(p_norm(&bars, f64::INFINITY)?, 4.0);
 /// # Ok::<(), tda_summaries::SummaryError>(())
 /// ```
-pub fn p_norm(bars: &[Interval], p: f64) -> Result<f64, SummaryError> {
+pub fn p_norm(bars: &(impl AsBars + ?Sized), p: f64) -> Result<f64, SummaryError> {
     require(p >= 1.0, "the norm's order", p, "at least 1")?;
-    Ok(norm_by(bars, finite_lifespan, p))
+    Ok(norm_by(&bars.truncated(), finite_lifespan, p))
 }
 
 /// The `p`-norm of `size(item)`, which is never negative, over the items.

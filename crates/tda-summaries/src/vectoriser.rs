@@ -8,8 +8,10 @@ mod landscape;
 mod saved;
 mod silhouette;
 
+use std::borrow::Cow;
+
 use ndarray::{Array1, Array2};
-use tda_core::{Diagram, Direction, Interval, batch};
+use tda_core::{AsBars, Diagram, Direction, Interval, batch};
 
 use crate::batch::{Batch, try_each};
 use crate::error::{SummaryError, bars_running, require};
@@ -69,11 +71,10 @@ impl Vectoriser {
         lay_out: impl FnOnce(&[&[Interval]]) -> Result<(Vec<f64>, Kind), SummaryError>,
     ) -> Result<Self, SummaryError> {
         let direction = diagrams.first().map(|first| first.direction());
-        let truncated = Vec::from_iter(diagrams.iter().map(|diagram| diagram.truncated()));
-        let bars = try_each(&truncated.diagrams(), |diagram| {
-            bars_running(direction.unwrap_or_default(), diagram, dimension)
+        let bars = try_each(diagrams, |diagram| {
+            Ok(bars_running(direction.unwrap_or_default(), diagram, dimension)?.truncated())
         })?;
-        let (samples, kind) = lay_out(&bars)?;
+        let (samples, kind) = lay_out(&Vec::from_iter(bars.iter().map(Cow::as_ref)))?;
         Self { dimension, direction, samples, kind }.checked()
     }
 
@@ -124,12 +125,21 @@ impl Vectoriser {
         self.row(self.direction.unwrap_or(diagram.direction()), diagram).map(Array1::from)
     }
 
-    /// The feature matrix, with one row for each diagram, in parallel with the `rayon` feature.
+    /// The row of each diagram, or its error, in order. With the `rayon` feature they run in
+    /// parallel.
+    pub fn of_each(
+        &self,
+        diagrams: &(impl Batch + ?Sized),
+    ) -> Vec<Result<Array1<f64>, SummaryError>> {
+        batch::map(&diagrams.diagrams(), |diagram| self.vectorise(diagram))
+    }
+
+    /// The matrix with one row for each diagram, in parallel with the `rayon` feature.
     ///
     /// # Errors
     /// As for [`vectorise`](Self::vectorise), with the index of the first diagram at fault. To
-    /// keep the other rows, give [`vectorise`](Self::vectorise) to [`batch::map`].
-    pub fn vectorise_each(
+    /// keep the other rows, use [`of_each`](Self::of_each).
+    pub fn feature_matrix(
         &self,
         diagrams: &(impl Batch + ?Sized),
     ) -> Result<Array2<f64>, SummaryError> {
@@ -144,21 +154,26 @@ impl Vectoriser {
         Ok(table)
     }
 
+    /// Another name for [`feature_matrix`](Self::feature_matrix).
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn vectorise_each(
+        &self,
+        diagrams: &(impl Batch + ?Sized),
+    ) -> Result<Array2<f64>, SummaryError> {
+        self.feature_matrix(diagrams)
+    }
+
     fn row_length(&self) -> usize {
         self.shape().0 * self.shape().1
     }
 
     fn row(&self, direction: Direction, diagram: &Diagram) -> Result<Vec<f64>, SummaryError> {
-        let truncated;
-        // A Betti curve counts a bar at the maximum scale too, where its truncation has died.
-        let diagram = match self.kind {
-            Kind::Betti => diagram,
-            _ => {
-                truncated = diagram.truncated();
-                &*truncated
-            }
-        };
         let bars = bars_running(direction, diagram, self.dimension)?;
+        // A Betti curve counts a bar at the maximum scale too, where its truncation has died.
+        let bars = if self.kind == Kind::Betti { Cow::from(&bars[..]) } else { bars.truncated() };
+        let bars = &*bars;
         let mut row = vec![0.0; self.row_length()];
         match &self.kind {
             Kind::Betti => betti::fill(&mut row, &self.samples, bars, direction),

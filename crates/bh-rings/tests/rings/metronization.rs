@@ -134,7 +134,7 @@ fn a_circles_hole_dies_near_root_three_radii() {
         let image = image_of(side, &[Shape::ring(0.8 * side as f64, 3.0)]);
         let stages = Metronizer::new().grid(grid).metronize(&image, 0.2).unwrap();
         let diagram = stages.diagram().unwrap();
-        let [hole] = diagram.bars(1).unwrap() else { panic!("{diagram:?}") };
+        let [hole] = diagram.bars(1).unwrap()[..] else { panic!("{diagram:?}") };
         assert!((hole.death - 3f64.sqrt() * 0.4 * grid as f64).abs() < 0.6, "{hole:?}");
     }
 }

@@ -1,6 +1,5 @@
 //! The summaries that `tda diagram` adds, with one name for each dimension: `h1_entropy`.
 
-use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
@@ -204,10 +203,9 @@ impl Summaries {
     }
 
     pub(super) fn of(&self, diagram: &Diagram) -> Result<Values<'_>> {
-        let truncated = LazyCell::new(|| diagram.truncated());
         let mut values = Vec::new();
         for summary in &self.0 {
-            let bars = || truncated.bars(summary.dimension);
+            let bars = || diagram.bars(summary.dimension);
             let numbers = match &summary.method {
                 Method::Entropy => vec![entropy(bars()?)],
                 Method::Norm(p) => vec![p_norm(bars()?, *p)?],

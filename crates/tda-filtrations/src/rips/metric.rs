@@ -52,7 +52,7 @@ impl Metric {
     ///     hours.min(12.0 - hours)
     /// });
     /// let diagram = Rips::new().metric(on_a_clock).persistence(&array![[0], [3], [6], [9]])?;
-    /// assert_eq!(diagram.to_array(1), array![[3.0, 6.0]]);
+    /// assert_eq!(diagram.bars(1)?.to_array(), array![[3.0, 6.0]]);
     /// # Ok::<(), tda_filtrations::RipsError>(())
     /// ```
     pub fn custom(distance: impl Fn(&[f64], &[f64]) -> f64 + Send + Sync + 'static) -> Self {

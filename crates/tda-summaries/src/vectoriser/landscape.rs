@@ -6,7 +6,7 @@
 
 use std::ops::RangeInclusive;
 
-use tda_core::Interval;
+use tda_core::{AsBars, Interval};
 
 use super::axis::Axis;
 use super::{Kind, Tent, Vectoriser, finite};
@@ -88,8 +88,7 @@ impl Landscape {
 ///
 /// A layer is straight between its corners and 0 outside them. The iterator ends after the last
 /// layer that is not all 0, and each layer takes one pass over the bars. Essential bars are left
-/// out, so take those of a diagram with a maximum scale from
-/// [`truncated`](tda_core::Diagram::truncated).
+/// out, unless their diagram has a maximum scale for them to end at.
 ///
 /// ```
 /// use tda_core::Interval;
@@ -99,8 +98,10 @@ impl Landscape {
 /// assert_eq!(layers[0], [[0.0, 0.0], [2.0, 2.0], [3.0, 1.0], [4.0, 2.0], [6.0, 0.0]]);
 /// assert_eq!(layers[1], [[2.0, 0.0], [3.0, 1.0], [4.0, 0.0]]);
 /// ```
-pub fn landscape_corners(bars: &[Interval]) -> impl Iterator<Item = Vec<[f64; 2]>> + use<> {
-    envelopes(bars).map(|envelope| {
+pub fn landscape_corners<B: AsBars + ?Sized>(
+    bars: &B,
+) -> impl Iterator<Item = Vec<[f64; 2]>> + use<B> {
+    envelopes(&bars.truncated()).map(|envelope| {
         let mut corners = Vec::with_capacity(2 * envelope.len() + 1);
         for run in envelope.chunk_by(|a, b| b.start <= a.end) {
             corners.extend([[run[0].start, 0.0], run[0].peak()]);

@@ -45,6 +45,6 @@ proptest! {
         }
         let selection = Selection::new().drop_longest(count);
         prop_assert_eq!(selection.count(&all), Ok(expected.len()));
-        prop_assert_eq!(selection.select(&all), Ok(expected));
+        prop_assert_eq!(selection.select(&all).unwrap(), expected);
     }
 }

@@ -1,8 +1,8 @@
 use approx::assert_relative_eq;
 use proptest::prelude::*;
-use tda_summaries::{entropy, p_norm};
+use tda_summaries::{Selection, entropy, landscape_corners, p_norm};
 
-use crate::{INF, bars, finite_bars, seeded};
+use crate::{INF, bars, cut, finite_bars, mirrored, rising, seeded};
 
 #[test]
 fn entropy_of_at_most_one_finite_bar_is_zero() {
@@ -54,5 +54,24 @@ proptest! {
             let expected = lifespans().map(|life| life.powf(p)).sum::<f64>().powf(1.0 / p);
             assert_relative_eq!(p_norm(&bars, p).unwrap(), expected, max_relative = 1e-13);
         }
+    }
+}
+
+#[test]
+fn a_bar_that_is_alive_at_the_maximum_scale_ends_there() {
+    let (alive, ended) = ([(0.0, 3.0), (1.0, INF), (5.0, INF)], [(0.0, 3.0), (1.0, 5.0)]);
+    let falling = mirrored(&bars(&alive)).with_max_scale(-5.0).unwrap();
+    for (diagram, ended) in
+        [(cut(&alive, 5.0), rising(bars(&ended))), (falling, mirrored(&bars(&ended)))]
+    {
+        let (all, ended) = (diagram.bars(0).unwrap(), ended.bars(0).unwrap());
+        let selected = Selection::new().lifespan_above(0.5).select(all).unwrap();
+        assert_eq!(selected, all);
+        for bars in [all, &selected, diagram.dimensions().next().unwrap()] {
+            assert_eq!(p_norm(bars, 2.0), Ok(5.0));
+            assert_eq!(entropy(bars), entropy(ended));
+            assert!(landscape_corners(bars).eq(landscape_corners(ended)));
+        }
+        assert_eq!(p_norm(&all[..], 2.0), Ok(3.0));
     }
 }
