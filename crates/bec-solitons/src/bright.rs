@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use ndarray::{Array2, ArrayRef2, AsArray, Ix2, Zip};
+use tda_core::options::{check_finite_not_negative, check_range};
 use tda_core::{Diagram, Direction, Interval, Scalar, batch};
 use tda_filtrations::Cubical;
 use tda_filtrations::smoothing::{Border, gaussian};
 
-use crate::error::{require, require_not_negative, require_pixel_size};
+use crate::error::check_pixel_size;
 use crate::fit::Pixels;
 use crate::numeric::{
     Axes, FWHM_PER_SIGMA, SMOOTHING_PER_WIDTH, half_turn_degrees, quantile, robust_sigma,
@@ -155,16 +156,15 @@ impl BrightDetector {
         batch::map(&batch::views(images), |image| self.detect(image))
     }
 
-    /// Checks the options, as every detection does.
+    /// Checks the options alone, as every call that uses them does.
     ///
     /// # Errors
     /// [`SolitonError::InvalidOption`].
     pub fn check(&self) -> Result<(), SolitonError> {
-        let is_width = (1.5..=300.0).contains(&self.width);
-        require(is_width, "the width", self.width, "from 1.5 to 300 pixels")?;
-        require_pixel_size(self.pixel_size)?;
-        require_not_negative("the least significance", self.min_significance)?;
-        require_not_negative("the least contrast", self.min_contrast)
+        check_range("the width in pixels", self.width, 1.5..=300.0)?;
+        check_finite_not_negative("the least significance", self.min_significance)?;
+        check_finite_not_negative("the least contrast", self.min_contrast)?;
+        check_pixel_size(self.pixel_size)
     }
 
     fn smoothing(&self) -> f64 {

@@ -8,6 +8,8 @@ mod softmax;
 
 use std::fmt;
 
+use tda_core::InvalidOption;
+
 pub use classifier::{Classifier, Prediction, Trainer};
 pub use confusion::{Confusion, Scores};
 pub use evaluation::{Evaluation, Evaluator, Split};
@@ -36,12 +38,9 @@ pub enum ClassifierError {
     /// A feature is NaN or infinite.
     #[error("feature {feature} of image {image} is {value}")]
     NotFinite { image: usize, feature: usize, value: f64 },
-    /// The chosen features are not among the six.
-    #[error("the columns must be one or more indices from 0 to 5, but they are {columns:?}")]
-    Columns { columns: Vec<usize> },
-    /// The share of training images is out of range.
-    #[error("the training fraction must be above 0 and below 1, but it is {0}")]
-    Fraction(f64),
+    /// An option is out of its range.
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// The optimiser failed.
     #[error("the logistic regression did not converge: {0}")]
     NotConverged(String),

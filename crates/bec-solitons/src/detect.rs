@@ -17,9 +17,10 @@ mod section;
 mod stripe;
 
 use ndarray::{Array2, ArrayRef2, AsArray, Ix2};
+use tda_core::options::{check_finite_not_negative, check_positive, check_range};
 use tda_core::{Scalar, batch};
 
-use crate::error::{require, require_not_negative, require_pixel_size};
+use crate::error::check_pixel_size;
 use crate::fit::Fitted;
 use crate::{Class, FeatureVector, SolitonError, ThomasFermi};
 pub use results::{Detection, Kind, Micrometres, Profile, Soliton, Vortex};
@@ -68,7 +69,7 @@ impl Detector {
     }
 
     /// Sets how the cloud is found: with a known offset, or in a region of interest.
-    pub fn fit(self, fit: ThomasFermi) -> Self {
+    pub fn thomas_fermi(self, fit: ThomasFermi) -> Self {
         Self { fit, ..self }
     }
 
@@ -190,18 +191,15 @@ impl Detector {
         Ok(features)
     }
 
-    /// Checks the options, as every detection does.
+    /// Checks the options alone, as every call that uses them does.
     ///
     /// # Errors
     /// [`SolitonError::InvalidOption`].
     pub fn check(&self) -> Result<(), SolitonError> {
         self.fit.check()?;
-        let significance = self.rule.min_significance;
-        let is_positive = significance > 0.0 && significance.is_finite();
-        require(is_positive, "the least significance", significance, "finite and above 0")?;
-        require_not_negative("the least depth", self.rule.min_depth)?;
-        require_pixel_size(self.pixel_size)?;
-        let width = self.width.unwrap_or(1.0);
-        require((1.0..=1000.0).contains(&width), "the width", width, "from 1 to 1000 pixels")
+        check_positive("the least significance", self.rule.min_significance)?;
+        check_finite_not_negative("the least depth", self.rule.min_depth)?;
+        check_range("the width in pixels", self.width.unwrap_or(1.0), 1.0..=1000.0)?;
+        check_pixel_size(self.pixel_size)
     }
 }

@@ -1,6 +1,7 @@
 //! What can go wrong with one image.
 
-use tda_core::DiagramError;
+use tda_core::options::check_positive;
+use tda_core::{DiagramError, InvalidOption};
 use tda_filtrations::CubicalError;
 use tda_filtrations::smoothing::SmoothingError;
 use tda_summaries::SummaryError;
@@ -25,8 +26,8 @@ pub enum SolitonError {
     #[error("the {frame} frame has shape {shape:?}, but the atom frame has shape {atoms:?}")]
     FrameShape { frame: &'static str, shape: (usize, usize), atoms: (usize, usize) },
     /// An option is out of its range.
-    #[error("{name} must be {expected}, but it is {value}")]
-    InvalidOption { name: &'static str, value: f64, expected: &'static str },
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// The dips features were asked of a diagram.
     #[error("the dips features need an image; a diagram gives only the profile and loops features")]
     NeedsImage,
@@ -44,24 +45,6 @@ pub enum SolitonError {
     Summary(#[from] SummaryError),
 }
 
-/// Refuses the option `name` unless `holds`.
-pub(crate) fn require(
-    holds: bool,
-    name: &'static str,
-    value: f64,
-    expected: &'static str,
-) -> Result<(), SolitonError> {
-    if holds { Ok(()) } else { Err(SolitonError::InvalidOption { name, value, expected }) }
-}
-
-pub(crate) fn require_finite(name: &'static str, value: f64) -> Result<(), SolitonError> {
-    require(value.is_finite(), name, value, "a finite number")
-}
-
-pub(crate) fn require_not_negative(name: &'static str, value: f64) -> Result<(), SolitonError> {
-    require((0.0..f64::INFINITY).contains(&value), name, value, "finite and at least 0")
-}
-
 /// Refuses a shape with an axis shorter than `least`.
 pub(crate) fn require_size(shape: &[usize], least: usize) -> Result<(), SolitonError> {
     if shape.iter().all(|&len| len >= least) {
@@ -71,7 +54,7 @@ pub(crate) fn require_size(shape: &[usize], least: usize) -> Result<(), SolitonE
     }
 }
 
-pub(crate) fn require_pixel_size(size: Option<f64>) -> Result<(), SolitonError> {
-    let size = size.unwrap_or(1.0);
-    require(size > 0.0 && size.is_finite(), "the pixel size", size, "finite and above 0")
+pub(crate) fn check_pixel_size(size: Option<f64>) -> Result<(), SolitonError> {
+    check_positive("the pixel size", size.unwrap_or(1.0))?;
+    Ok(())
 }

@@ -5,10 +5,11 @@ mod paper;
 use std::fmt;
 
 use ndarray::{ArrayRef2, AsArray, Ix2};
+use tda_core::options::check_finite_not_negative;
 use tda_core::{Diagram, Scalar, batch};
 use tda_summaries::{Selection, entropy, p_norm};
 
-use crate::error::{require_not_negative, require_size};
+use crate::error::require_size;
 use crate::{Detector, SolitonError, ThomasFermi, frame};
 use paper::{loop_diagram, profile_diagram};
 
@@ -102,7 +103,7 @@ impl Features {
 
     /// Sets how the cloud is fitted: in a region of interest, or with a known offset. This replaces
     /// an earlier [`offset`](Self::offset).
-    pub fn fit(self, fit: ThomasFermi) -> Self {
+    pub fn thomas_fermi(self, fit: ThomasFermi) -> Self {
         Self { fit, ..self }
     }
 
@@ -123,6 +124,15 @@ impl Features {
         self.set
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        check_finite_not_negative("the lifespan cutoff", self.cutoff)?;
+        self.fit.check()
+    }
+
     /// The features of `image`.
     ///
     /// # Errors
@@ -130,8 +140,8 @@ impl Features {
     pub fn of_image<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<FeatureVector, SolitonError> {
         match self.set {
             FeatureSet::Dips => {
-                require_not_negative("the lifespan cutoff", self.cutoff)?;
-                Detector::new().fit(self.fit.clone()).dip_features(image, self.cutoff)
+                self.check()?;
+                Detector::new().thomas_fermi(self.fit.clone()).dip_features(image, self.cutoff)
             }
             _ => self.of_diagram(&self.diagram(image)?),
         }
@@ -150,11 +160,15 @@ impl Features {
     /// # Errors
     /// As for [`of_image`](Self::of_image).
     pub fn diagram<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<Diagram, SolitonError> {
+        self.check()?;
         if self.set == FeatureSet::Dips {
-            return Ok(Detector::new().fit(self.fit.clone()).detect(image)?.profile.diagram);
+            return Ok(Detector::new()
+                .thomas_fermi(self.fit.clone())
+                .detect(image)?
+                .profile
+                .diagram);
         }
         if let (Some(offset), false) = (self.fit.offset, self.crop) {
-            self.fit.check()?;
             return self.paper_diagram(&frame::view(image, self.fit.region.as_ref())?.0, offset);
         }
         let fitted = self.fit.solve(image)?;
@@ -187,7 +201,7 @@ impl Features {
     /// [`SolitonError::Diagram`] if that dimension was not computed, and
     /// [`SolitonError::NeedsImage`] for [`FeatureSet::Dips`].
     pub fn of_diagram(&self, diagram: &Diagram) -> Result<FeatureVector, SolitonError> {
-        require_not_negative("the lifespan cutoff", self.cutoff)?;
+        self.check()?;
         let (dimension, background_bars) = match self.set {
             FeatureSet::Profile => (0, 2),
             FeatureSet::Loops => (1, 1),

@@ -13,9 +13,10 @@ use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use ndarray::{ArrayRef1, ArrayRef2, AsArray, Ix2};
+use tda_core::options::check_finite;
 use tda_core::{Scalar, batch};
 
-use crate::error::{require_finite, require_size};
+use crate::error::require_size;
 use crate::{Cloud, LineCloud, Region, SolitonError, frame};
 use coarse::Coarse;
 pub(crate) use pixels::{LANES, Pixels, total};
@@ -134,8 +135,13 @@ impl ThomasFermi {
         Ok(LineCloud { centre: cloud.centre + origin.1, ..cloud })
     }
 
-    pub(crate) fn check(&self) -> Result<(), SolitonError> {
-        require_finite("the offset", self.offset.unwrap_or(0.0))
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        check_finite("the offset", self.offset.unwrap_or(0.0))?;
+        Ok(())
     }
 
     pub(crate) fn solve<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<Fitted, SolitonError> {

@@ -7,8 +7,8 @@ use fearless_simd::{Level, dispatch};
 use ndarray::{Array1, Array2, ArrayRef2, ArrayView2, Zip, s};
 use rand::Rng;
 use tda_core::Scalar;
+use tda_core::options::check_finite;
 
-use crate::error::require_finite;
 use crate::numeric::stream;
 use crate::{SolitonError, ThomasFermi};
 
@@ -130,7 +130,7 @@ pub fn normalise<A: Scalar>(
     image: &ArrayRef2<A>,
     offset: f64,
 ) -> Result<Array2<f64>, SolitonError> {
-    require_finite("the offset", offset)?;
+    check_finite("the offset", offset)?;
     let shifted = without_offset(image, offset);
     let peak = positive_peak(shifted.iter().copied().fold(0.0, f64::max))?;
     Ok(shifted / peak)

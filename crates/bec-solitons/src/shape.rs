@@ -13,7 +13,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use ndarray::{Array2, ArrayRef2, AsArray, Ix2, s};
 use tda_core::{Scalar, batch};
 
-use crate::error::require_pixel_size;
+use crate::error::check_pixel_size;
 use crate::fit::{Fitted, LEAST_GAIN, NO_SHAPE};
 use crate::frame::binned;
 use crate::numeric::half_turn_degrees;
@@ -66,17 +66,15 @@ pub struct CloudFitter {
     pixel_size: Option<f64>,
 }
 
-impl From<ThomasFermi> for CloudFitter {
-    /// With that fit's offset and region.
-    fn from(plain: ThomasFermi) -> Self {
-        Self { plain, ..Self::default() }
-    }
-}
-
 impl CloudFitter {
     /// Chooses the shape, and fits the offset, on the whole image.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Sets how the cloud is found: with a known offset, or in a region of interest.
+    pub fn thomas_fermi(self, plain: ThomasFermi) -> Self {
+        Self { plain, ..self }
     }
 
     /// Fits this shape, whichever suits the cloud.
@@ -89,12 +87,21 @@ impl CloudFitter {
         Self { pixel_size: Some(micrometres), ..self }
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        self.plain.check()?;
+        check_pixel_size(self.pixel_size)
+    }
+
     /// The cloud in `image`.
     ///
     /// # Errors
     /// As for [`ThomasFermi::fit`], and [`SolitonError::NoCloud`] if a given shape does not fit.
     pub fn fit<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<CloudFit, SolitonError> {
-        require_pixel_size(self.pixel_size)?;
+        self.check()?;
         let fitted = self.plain.solve(image)?;
         let holds_offset = self.plain.offset.is_some();
         let smooth = Detector::new().mask_excitations(&fitted)?;
@@ -131,7 +138,7 @@ impl CloudFitter {
         &self,
         image: &ArrayRef2<A>,
     ) -> Result<LineFit, SolitonError> {
-        require_pixel_size(self.pixel_size)?;
+        self.check()?;
         let LineCloud { centre, radius, peak, offset } = self.plain.fit_column_sums(image)?;
         let radius_um = self.pixel_size.map(|size| size * radius);
         Ok(LineFit { col: centre, radius, peak, offset, radius_um })

@@ -8,9 +8,9 @@ use ndarray::Array2;
 use rand::Rng;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
+use tda_core::options::{check_finite_not_negative, check_range, require};
 use tda_filtrations::smoothing::{Border, gaussian};
 
-use crate::error::{require, require_not_negative};
 use crate::frame::optical_density;
 use crate::numeric::{half_turn_degrees, stream};
 use crate::{Class, Cloud, SolitonError};
@@ -249,20 +249,19 @@ impl Simulator {
         Ok(Shot { image, frames, cloud, solitons, vortices })
     }
 
-    fn check(&self) -> Result<(), SolitonError> {
-        require_not_negative("the noise", self.noise)?;
-        let (solitons, vortices) = (self.solitons.unwrap_or(0), self.vortices);
-        require(solitons <= MOST_SOLITONS, "the number of solitons", solitons as f64, "at most 6")?;
-        require(vortices <= MOST_VORTICES, "the number of vortices", vortices as f64, "at most 6")?;
-        require(
-            (0.0..=1.0).contains(&self.thermal),
-            "the thermal share",
-            self.thermal,
-            "from 0 to 1",
-        )?;
-        let (photons, period) = (self.photons.unwrap_or(1.0), self.period.unwrap_or(1.0));
-        require((1.0..=1e9).contains(&photons), "the number of photons", photons, "from 1 to 1e9")?;
-        require(period >= 1.0, "the period", period, "at least 1 image")
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        check_finite_not_negative("the noise", self.noise)?;
+        let solitons = self.solitons.unwrap_or(0) as f64;
+        check_range("the number of solitons", solitons, 0.0..=MOST_SOLITONS as f64)?;
+        check_range("the number of vortices", self.vortices as f64, 0.0..=MOST_VORTICES as f64)?;
+        check_range("the thermal share", self.thermal, 0.0..=1.0)?;
+        check_range("the number of photons", self.photons.unwrap_or(1.0), 1.0..=1e9)?;
+        let period = self.period.unwrap_or(1.0);
+        Ok(require(period >= 1.0, "the period", period, "at least 1 image")?)
     }
 
     /// The image of a function of the place in the cloud's axes, in units of its radii.

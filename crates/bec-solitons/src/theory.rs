@@ -1,7 +1,8 @@
 //! The dark soliton of the one-dimensional Gross-Pitaevskii equation.
 
+use tda_core::options::require;
+
 use crate::SolitonError;
-use crate::error::require;
 
 /// A dark soliton on a uniform background, in the dimensionless units in which the speed of sound
 /// is √n₀: n(x, t) = v² + w²·tanh²(w·(x − vt)), with w = √(n₀ − v²).

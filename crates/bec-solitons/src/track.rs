@@ -3,7 +3,9 @@
 mod link;
 mod motion;
 
-use crate::error::{require_finite, require_pixel_size};
+use tda_core::options::check_finite;
+
+use crate::error::check_pixel_size;
 use crate::numeric::{quantile, upright};
 use crate::{Detection, SolitonError};
 use link::Sighting;
@@ -106,13 +108,21 @@ impl Tracker {
         Self { pixel_size: Some(micrometres), ..self }
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SolitonError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SolitonError> {
+        check_pixel_size(self.pixel_size)
+    }
+
     /// The tracks through `shots`, each a time and what was detected then, longest first.
     ///
     /// # Errors
     /// [`SolitonError::InvalidOption`] for a time that is not finite, or a bad pixel size.
     pub fn track(&self, shots: &[(f64, Detection)]) -> Result<Vec<Track>, SolitonError> {
-        require_pixel_size(self.pixel_size)?;
-        shots.iter().try_for_each(|(time, _)| require_finite("each time", *time))?;
+        self.check()?;
+        shots.iter().try_for_each(|(time, _)| check_finite("each time", *time).map(drop))?;
         let angle = common_normal(shots);
         let (sin, cos) = angle.sin_cos();
         let mut radii = Vec::from_iter(shots.iter().map(|(_, found)| found.cloud.reach(angle)));

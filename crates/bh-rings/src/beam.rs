@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 pub(crate) use blur::Covariance;
 
-use crate::error::{check_not_negative, check_range};
+use tda_core::options::{check_not_negative, check_range};
+
 use crate::numeric::FWHM_PER_SIGMA;
 use crate::{RingError, Sky, SkyLength};
 
@@ -43,10 +44,15 @@ impl Beam {
         Self { major: major.into(), minor: minor.into(), angle }
     }
 
-    pub(crate) fn check(&self) -> Result<(), RingError> {
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`RingError::InvalidOption`].
+    pub fn check(&self) -> Result<(), RingError> {
         let major = check_not_negative("the beam", self.major.value())?;
         check_range("the beam's minor axis", self.minor.value(), 0.0..=major)?;
-        check_range("the beam's angle", self.angle, -360.0..=360.0).map(drop)
+        check_range("the beam's angle", self.angle, -360.0..=360.0)?;
+        Ok(())
     }
 
     /// The beam in the pixels of an image of this shape.

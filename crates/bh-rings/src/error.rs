@@ -1,8 +1,6 @@
 //! Why an image or an option is refused.
 
-use std::ops::RangeInclusive;
-
-use tda_core::DiagramError;
+use tda_core::{DiagramError, InvalidOption};
 use tda_filtrations::{CubicalError, RipsError, smoothing::SmoothingError};
 use tda_summaries::SummaryError;
 
@@ -17,15 +15,9 @@ pub enum RingError {
     /// A pixel is infinite, or so large that the flux is.
     #[error("the pixel at row {row}, column {col} is {value:e}, so the flux is not finite")]
     InfiniteFlux { row: usize, col: usize, value: f64 },
-    /// An option is outside its range.
-    #[error("{name} must be from {least} to {most}, but it is {value}")]
-    OutOfRange { name: &'static str, value: f64, least: f64, most: f64 },
-    /// An option is negative or NaN.
-    #[error("{name} must be zero or more, but it is {value}")]
-    Negative { name: &'static str, value: f64 },
-    /// A length that must be positive and finite is not.
-    #[error("{name} must be positive and finite, but it is {value}")]
-    NotPositive { name: &'static str, value: f64 },
+    /// An option is out of its range.
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// An option is in µas, and the image has no pixel scale.
     #[error("{name} is in µas, but the image's pixel scale is not known; give one")]
     NeedsPixelScale { name: &'static str },
@@ -59,9 +51,6 @@ pub enum RingError {
     /// The image to be made would have too many pixels.
     #[error("{name} comes to {rows} by {cols} pixels; a side must have from 1 to {most}")]
     FieldSize { name: &'static str, rows: f64, cols: f64, most: usize },
-    /// A scan has no thresholds, or they do not rise.
-    #[error("a scan needs one or more thresholds in rising order, but it has {thresholds:?}")]
-    Thresholds { thresholds: Vec<f64> },
     /// The beam is too wide to blur with.
     #[error("cannot blur to the beam")]
     Smoothing(#[from] SmoothingError),
@@ -87,28 +76,4 @@ fn at_scale(pixel_scale: Option<(f64, f64)>) -> String {
         }
         None => "in pixels, since the image has no pixel scale".into(),
     }
-}
-
-pub(crate) fn check_range(
-    name: &'static str,
-    value: f64,
-    range: RangeInclusive<f64>,
-) -> Result<f64, RingError> {
-    let (least, most) = (*range.start(), *range.end());
-    range.contains(&value).then_some(value).ok_or(RingError::OutOfRange {
-        name,
-        value,
-        least,
-        most,
-    })
-}
-
-pub(crate) fn check_not_negative(name: &'static str, value: f64) -> Result<f64, RingError> {
-    (value >= 0.0).then_some(value).ok_or(RingError::Negative { name, value })
-}
-
-pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<f64, RingError> {
-    (value > 0.0 && value.is_finite())
-        .then_some(value)
-        .ok_or(RingError::NotPositive { name, value })
 }

@@ -21,11 +21,11 @@ mod verdict;
 use std::cmp::Reverse;
 
 use ndarray::{ArrayRef2, AsArray, Ix2};
+use tda_core::options::{check_not_negative, check_range, require};
 use tda_core::{Scalar, batch};
 use tda_filtrations::Cubical;
 
 use crate::background::Background;
-use crate::error::{check_not_negative, check_range};
 use crate::frame::{Empty, Framing};
 use crate::{Beam, Class, Frame, RingError, Sky, SkyLength};
 use candidate::Candidate;
@@ -156,11 +156,9 @@ impl RingFinder {
             check_range("the centre's column", col, -1e9..=1e9)?;
         }
         if let Some([least, most]) = self.diameters {
-            let name = "the largest diameter less the smallest";
-            check_not_negative("the smallest diameter", least.value())?;
-            (most.value() > least.value())
-                .then_some(())
-                .ok_or(RingError::NotPositive { name, value: most.value() - least.value() })?;
+            let (least, most) = (least.value(), most.value());
+            check_not_negative("the smallest diameter", least)?;
+            require(most > least, "the largest diameter", most, "above the smallest")?;
         }
         self.framing.check()
     }

@@ -2,9 +2,9 @@
 
 use ndarray::{Array2, ArrayRef2, s};
 use tda_core::Scalar;
+use tda_core::options::{check_positive, check_range};
 
 use crate::background::Background;
-use crate::error::{check_positive, check_range};
 use crate::numeric::{fold_lanes, larger};
 use crate::{Beam, RingError, Sky, SkyLength};
 
@@ -61,8 +61,8 @@ impl Framing {
             return Err(RingError::Skewed { degrees: self.sky.skew });
         }
         self.beam.as_ref().map_or(Ok(()), Beam::check)?;
-        self.field_of_view
-            .map_or(Ok(()), |side| check_positive("the field of view", side.value()).map(drop))
+        check_positive("the field of view", self.field_of_view.map_or(1.0, |side| side.value()))?;
+        Ok(())
     }
 
     pub(crate) fn frame<A: Scalar>(

@@ -49,6 +49,7 @@ mod listed;
 mod located;
 pub mod memory;
 pub mod numeric;
+pub mod options;
 mod reduction;
 #[cfg(feature = "serde")]
 mod saved;
@@ -68,6 +69,7 @@ pub use listed::{CellNumbers, Reduction};
 pub use located::{BarCells, CellPair, CycleError, LocatedDiagram, Locator, SavedLocator, Tracer};
 pub use memory::OutOfMemory;
 pub use ndarray;
+pub use options::InvalidOption;
 pub use reduction::cancel_pairs;
 pub use simplicial::SimplicialComplex;
 pub use walks::closed_walks;

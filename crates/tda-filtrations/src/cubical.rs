@@ -26,7 +26,8 @@ use std::marker::PhantomData;
 
 use ndarray::{ArrayBase, ArrayRef, AsArray, Data, Dimension};
 use tda_core::{
-    ComplexError, Diagram, DiagramError, Direction, Filtration, OutOfMemory, Scalar, batch,
+    ComplexError, Diagram, DiagramError, Direction, Filtration, InvalidOption, OutOfMemory, Scalar,
+    batch,
 };
 
 pub use buffers::CubicalBuffers;
@@ -79,9 +80,9 @@ pub enum CubicalError {
         "{flags} periodic flag(s) were given for an array of shape {shape:?}; give one an axis"
     )]
     PeriodicAxes { flags: usize, shape: Vec<usize> },
-    /// The maximum dimension is above [`MAX_DIMENSION`].
-    #[error("H{dimension} was asked for, but the limit is H{limit}")]
-    Dimension { dimension: usize, limit: usize },
+    /// An option is out of its range.
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// The explicit complex could not be reduced.
     #[error(transparent)]
     Complex(#[from] ComplexError),
@@ -291,6 +292,15 @@ impl Cubical {
             cells,
             CubicalTracer { complex, source, spare: Default::default(), pixel: PhantomData },
         )?)
+    }
+
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`CubicalError::InvalidOption`].
+    #[inline]
+    pub fn check(&self) -> Result<(), CubicalError> {
+        Ok(crate::rips::check_dimension(self.max_dimension.unwrap_or(0))?)
     }
 
     fn located_field<'a, A: Scalar, D: Axes>(

@@ -1,7 +1,8 @@
 //! From a time series to a point cloud.
 
 use ndarray::{Array2, ArrayRef1};
-use tda_core::{OutOfMemory, memory};
+use tda_core::options::require;
+use tda_core::{InvalidOption, OutOfMemory, memory};
 
 /// Why a series has no delay embedding.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -9,8 +10,8 @@ use tda_core::{OutOfMemory, memory};
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum EmbeddingError {
     /// The dimension or the delay is zero.
-    #[error("the dimension is {dimension} and the delay {delay}; each must be 1 or more")]
-    Zero { dimension: usize, delay: usize },
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// The series is shorter than one window.
     #[error("{samples} sample(s) are too few for dimension {dimension} at a delay of {delay}")]
     TooShort { samples: usize, dimension: usize, delay: usize },
@@ -43,9 +44,8 @@ pub fn delay_embedding<A: Clone>(
     dimension: usize,
     delay: usize,
 ) -> Result<Array2<A>, EmbeddingError> {
-    if dimension == 0 || delay == 0 {
-        return Err(EmbeddingError::Zero { dimension, delay });
-    }
+    require(dimension > 0, "the dimension", dimension as f64, "at least 1")?;
+    require(delay > 0, "the delay", delay as f64, "at least 1")?;
     let samples = series.len();
     let rows = samples.saturating_sub((dimension - 1).saturating_mul(delay));
     if rows == 0 {

@@ -41,7 +41,8 @@ mod units;
 mod weights;
 
 use ndarray::{ArrayBase, ArrayRef, AsArray, Data, Dimension};
-use tda_core::{Diagram, Filtration, Scalar, batch};
+use tda_core::options::{check_not_negative, check_range, require};
+use tda_core::{Diagram, Filtration, InvalidOption, Scalar, batch};
 
 use crate::VectorLevel;
 use cloud::Cloud;
@@ -356,19 +357,32 @@ impl Rips {
         Ok(Pairing { births, ..pairing })
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`RipsError::InvalidOption`].
+    pub fn check(&self) -> Result<(), RipsError> {
+        check_not_negative("the maximum scale", self.max_scale)?;
+        check_dimension(self.max_dimension)?;
+        if let Some(VertexValues::DistanceToMeasure(neighbours)) = self.vertex_values {
+            require(neighbours > 0, "the number of neighbours", neighbours as f64, "at least 1")?;
+        }
+        Ok(())
+    }
+
     fn checked_scale(&self) -> Result<f64, RipsError> {
-        let scale = self.max_scale;
-        if scale >= 0.0 { Ok(scale) } else { Err(RipsError::InvalidScale { scale }) }
+        self.check().map(|()| self.max_scale)
     }
 
     fn scope(&self, cycles: bool) -> Result<Scope, RipsError> {
-        match self.max_dimension {
-            dimension if dimension > MAX_DIMENSION => {
-                Err(RipsError::Dimension { dimension, limit: MAX_DIMENSION })
-            }
-            max_dimension => Ok(Scope { max_scale: self.checked_scale()?, max_dimension, cycles }),
-        }
+        Ok(Scope { max_scale: self.checked_scale()?, max_dimension: self.max_dimension, cycles })
     }
+}
+
+/// Refuses a highest homology dimension above [`MAX_DIMENSION`].
+#[inline]
+pub(crate) fn check_dimension(dimension: usize) -> Result<(), InvalidOption> {
+    check_range("the maximum dimension", dimension as f64, 0.0..=MAX_DIMENSION as f64).map(drop)
 }
 
 impl<A: Scalar, D: Dimension> Filtration<ArrayRef<A, D>> for Rips {

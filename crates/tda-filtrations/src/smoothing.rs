@@ -6,7 +6,8 @@
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{Array, ArrayRef, ArrayView1, Axis, Dimension, Ix3};
-use tda_core::{OutOfMemory, Scalar, memory};
+use tda_core::options::check_range;
+use tda_core::{InvalidOption, OutOfMemory, Scalar, memory};
 
 use crate::VectorLevel;
 use crate::cubical::MAX_PIXELS;
@@ -27,13 +28,13 @@ pub enum Border {
 }
 
 /// Why an array could not be smoothed.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its fields are")]
 pub enum SmoothingError {
     /// A width is negative, NaN or above [`MAX_SIGMA`].
-    #[error("a Gaussian's sigma must be from 0 to {MAX_SIGMA} pixels, but it is {sigma}")]
-    InvalidSigma { sigma: f64 },
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// The array has more than [`MAX_PIXELS`] pixels.
     #[error("the array has {pixels} pixels, which is more than the limit of {MAX_PIXELS}")]
     TooLarge { pixels: usize },
@@ -122,9 +123,7 @@ const BLOCK: usize = 32;
 
 /// The weights at distances 0, 1, 2, …
 fn half_kernel(sigma: f64) -> Result<Vec<f64>, SmoothingError> {
-    if !(0.0..=MAX_SIGMA).contains(&sigma) {
-        return Err(SmoothingError::InvalidSigma { sigma });
-    }
+    check_range("a Gaussian's sigma in pixels", sigma, 0.0..=MAX_SIGMA)?;
     let radius = (4.0 * sigma + 0.5) as usize;
     let bell = |distance: usize| (-0.5 / (sigma * sigma) * (distance * distance) as f64).exp();
     let weights = Vec::from_iter(std::iter::once(1.0).chain((1..=radius).map(bell)));

@@ -9,10 +9,11 @@ mod tree;
 mod wasserstein;
 
 use ndarray::Array2;
+use tda_core::options::{check_finite_not_negative, require};
 use tda_core::{Bars, Diagram, Interval, batch};
 
 use crate::batch::{Batch, try_each};
-use crate::error::{SummaryError, bars_running, require};
+use crate::error::{SummaryError, bars_running};
 use crate::statistics::norm_by;
 use tree::Point;
 
@@ -176,10 +177,14 @@ impl Distance {
         Ok(Array2::from_shape_fn((rows.len(), cols.len()), |(row, col)| distances[row][col]))
     }
 
-    fn check(&self) -> Result<(), SummaryError> {
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SummaryError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SummaryError> {
         require(self.order >= 1.0, "the distance's order", self.order, "at least 1")?;
-        let is_valid = (0.0..f64::INFINITY).contains(&self.tolerance);
-        require(is_valid, "the tolerance", self.tolerance, "finite and not negative")
+        check_finite_not_negative("the tolerance", self.tolerance)?;
+        Ok(())
     }
 
     fn between_bars(&self, first: &[Interval], second: &[Interval]) -> f64 {
@@ -221,7 +226,7 @@ impl Distance {
 
 fn check_size(rows: usize, cols: usize) -> Result<(), SummaryError> {
     let count = rows as f64 * cols as f64;
-    require(count <= MOST_DISTANCES, "the number of distances", count, "at most 50000 squared")
+    Ok(require(count <= MOST_DISTANCES, "the number of distances", count, "at most 50000 squared")?)
 }
 
 /// The bars of one dimension of two diagrams, if their values mean the same.

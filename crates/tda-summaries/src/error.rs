@@ -1,21 +1,14 @@
 //! The crate's one error type.
 
-use tda_core::{Bars, Diagram, DiagramError, Direction};
+use tda_core::{Bars, Diagram, DiagramError, Direction, InvalidOption};
 
 /// Why a summary could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SummaryError {
     /// An option is out of its range.
-    #[error("{name} must be {expected}, but it is {value}")]
-    InvalidOption {
-        /// What the option sets.
-        name: &'static str,
-        /// The value that it was given.
-        value: f64,
-        /// The values that it can take.
-        expected: &'static str,
-    },
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// One diagram rises and another falls, so their values mean different things.
     #[error("a {found} diagram cannot be compared with a {expected} one")]
     OppositeDirections {
@@ -59,16 +52,6 @@ impl SummaryError {
     pub(crate) fn in_batch(self, index: usize) -> Self {
         Self::InBatch { index, cause: Box::new(self) }
     }
-}
-
-/// Fails with [`SummaryError::InvalidOption`] unless `is_valid`.
-pub(crate) fn require(
-    is_valid: bool,
-    name: &'static str,
-    value: f64,
-    expected: &'static str,
-) -> Result<(), SummaryError> {
-    if is_valid { Ok(()) } else { Err(SummaryError::InvalidOption { name, value, expected }) }
 }
 
 /// The bars of one dimension of a diagram that must run in the direction `expected`.

@@ -2,9 +2,10 @@
 
 use std::ops::{Bound, RangeBounds};
 
+use tda_core::options::require;
 use tda_core::{AsBars, Bars, Diagram, Interval};
 
-use crate::error::{SummaryError, require};
+use crate::error::SummaryError;
 
 type Bounds = (Bound<f64>, Bound<f64>);
 
@@ -116,7 +117,11 @@ impl Selection {
             && self.death.contains(&bar.death)
     }
 
-    fn check(&self) -> Result<(), SummaryError> {
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SummaryError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SummaryError> {
         let value = |bound, unbounded| match bound {
             Bound::Included(value) | Bound::Excluded(value) => value,
             Bound::Unbounded => unbounded,

@@ -1,9 +1,10 @@
 //! Single numbers from the lifespans of the finite bars.
 
 use tda_core::compare::larger;
+use tda_core::options::require;
 use tda_core::{AsBars, Interval};
 
-use crate::error::{SummaryError, require};
+use crate::error::SummaryError;
 
 /// Persistent entropy, −Σ (ℓ/S)·ln(ℓ/S), over the lifespans ℓ of the finite bars, whose sum is S.
 ///

@@ -11,10 +11,11 @@ mod silhouette;
 use std::borrow::Cow;
 
 use ndarray::{Array1, Array2};
+use tda_core::options::{check_finite_not_negative, check_range, require};
 use tda_core::{AsBars, Diagram, Direction, Interval, batch};
 
 use crate::batch::{Batch, try_each};
-use crate::error::{SummaryError, bars_running, require};
+use crate::error::{SummaryError, bars_running};
 
 pub use betti::BettiCurve;
 pub use image::PersistenceImage;
@@ -87,8 +88,7 @@ impl Vectoriser {
             Kind::Silhouette { power } => check_power(*power)?,
             Kind::Image(kernel) => kernel.check()?,
         }
-        let (rows, cols) = self.shape();
-        check_length("the length of a row", rows.saturating_mul(cols))?;
+        check_shape(self.shape())?;
         Ok(self)
     }
 
@@ -190,7 +190,12 @@ impl Vectoriser {
 }
 
 fn check_length(name: &'static str, length: usize) -> Result<(), SummaryError> {
-    require((1..=LONGEST_ROW).contains(&length), name, length as f64, "from 1 to 16777216")
+    check_range(name, length as f64, 1.0..=LONGEST_ROW as f64)?;
+    Ok(())
+}
+
+fn check_shape((rows, cols): (usize, usize)) -> Result<(), SummaryError> {
+    check_length("the length of a row", rows.saturating_mul(cols))
 }
 
 fn check_samples(samples: &[f64]) -> Result<(), SummaryError> {
@@ -205,7 +210,8 @@ fn check_samples(samples: &[f64]) -> Result<(), SummaryError> {
 }
 
 fn check_power(power: f64) -> Result<(), SummaryError> {
-    require((0.0..f64::INFINITY).contains(&power), "the weight's power", power, "0 or more")
+    check_finite_not_negative("the weight's power", power)?;
+    Ok(())
 }
 
 fn weight(lifespan: f64, power: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! Standardisation and logistic regression.
 
+use tda_core::options::{check_range, require};
+
 use super::{Class, Classes, ClassifierError, softmax};
 use crate::FeatureVector;
 
@@ -79,6 +81,14 @@ impl Trainer {
         Self { columns: columns.as_ref().to_vec(), ..self }
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`ClassifierError::InvalidOption`].
+    pub fn check(&self) -> Result<(), ClassifierError> {
+        check_columns(&self.columns)
+    }
+
     /// Learns the `labels` from the `features` of the same images.
     ///
     /// # Errors
@@ -89,7 +99,7 @@ impl Trainer {
         features: &[FeatureVector],
         labels: &[Class],
     ) -> Result<Classifier, ClassifierError> {
-        check_columns(self.columns.clone())?;
+        self.check()?;
         check_examples(features, labels)?;
         let classes = self.classes;
         let labels = Vec::from_iter(labels.iter().map(|&class| classes.merge(class).label()));
@@ -147,9 +157,10 @@ fn standardise(inputs: &[Input], features: &FeatureVector) -> Vec<f64> {
     inputs.iter().map(|input| (features[input.column] - input.mean) / input.scale).collect()
 }
 
-fn check_columns(columns: Vec<usize>) -> Result<(), ClassifierError> {
-    if columns.is_empty() || columns.iter().any(|&column| column >= 6) {
-        return Err(ClassifierError::Columns { columns });
+fn check_columns(columns: &[usize]) -> Result<(), ClassifierError> {
+    require(!columns.is_empty(), "the number of columns", 0.0, "at least 1")?;
+    for &column in columns {
+        check_range("a column", column as f64, 0.0..=5.0)?;
     }
     Ok(())
 }
@@ -195,7 +206,7 @@ impl TryFrom<Unchecked> for Classifier {
             return Err(format!("feature {} has the scale {}", input.column, input.scale));
         }
         let classifier = Self { classes, inputs, weights };
-        check_columns(classifier.columns()).map_err(|error| error.to_string())?;
+        check_columns(&classifier.columns()).map_err(|error| error.to_string())?;
         Ok(classifier)
     }
 }

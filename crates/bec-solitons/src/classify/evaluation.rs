@@ -3,6 +3,7 @@
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64;
+use tda_core::options::require;
 
 use super::classifier::check_examples;
 use super::{Class, Classes, Classifier, ClassifierError, Confusion, Prediction, Trainer};
@@ -23,11 +24,9 @@ impl Split {
     /// fraction of each class.
     ///
     /// # Errors
-    /// [`ClassifierError::Fraction`].
+    /// [`ClassifierError::InvalidOption`].
     pub fn stratified(labels: &[Class], fraction: f64, seed: u64) -> Result<Self, ClassifierError> {
-        if !(fraction > 0.0 && fraction < 1.0) {
-            return Err(ClassifierError::Fraction(fraction));
-        }
+        check_fraction(fraction)?;
         let mut rng = Pcg64::seed_from_u64(seed);
         let (mut train, mut test) = (Vec::new(), Vec::new());
         for &class in Classes::Three.all() {
@@ -43,6 +42,11 @@ impl Split {
         test.sort_unstable();
         Ok(Self { train, test })
     }
+}
+
+fn check_fraction(fraction: f64) -> Result<(), ClassifierError> {
+    let is_share = fraction > 0.0 && fraction < 1.0;
+    Ok(require(is_share, "the training fraction", fraction, "above 0 and below 1")?)
 }
 
 /// Scores a classifier on images that it has not seen.
@@ -110,6 +114,15 @@ impl Evaluator {
         Self { seed, ..self }
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`ClassifierError::InvalidOption`].
+    pub fn check(&self) -> Result<(), ClassifierError> {
+        self.trainer.check()?;
+        check_fraction(self.train_fraction)
+    }
+
     /// Splits the images, trains and tests.
     ///
     /// # Errors
@@ -120,6 +133,7 @@ impl Evaluator {
         features: &[FeatureVector],
         labels: &[Class],
     ) -> Result<Evaluation, ClassifierError> {
+        self.check()?;
         check_examples(features, labels)?;
         let split = Split::stratified(labels, self.train_fraction, self.seed)?;
         let training = split.train.iter().map(|&image| (features[image], labels[image]));

@@ -2,12 +2,12 @@
 
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayRef2, s};
+use tda_core::options::require;
 use tda_core::{Diagram, Scalar};
 use tda_filtrations::Cubical;
 use tda_filtrations::smoothing::{Border, gaussian};
 
 use crate::SolitonError;
-use crate::error::require;
 use crate::frame::{column_sums, normalise, positive_peak, without_offset};
 
 /// The σ, in pixels, with which the paper smooths an image.

@@ -76,11 +76,11 @@ fn bad_examples_are_named() {
         error(half().train_fraction(0.99), &features),
         ClassifierError::NothingToTest { .. }
     ));
-    assert_eq!(error(half().train_fraction(5.0), &features), ClassifierError::Fraction(5.0));
+    assert!(error(half().train_fraction(5.0), &features).to_string().ends_with("but it is 5"));
     assert!(matches!(error(half(), &features[1..]), ClassifierError::LabelCount { .. }));
     assert!(matches!(
         error(half().trainer(Trainer::new().columns([6])), &features),
-        ClassifierError::Columns { .. }
+        ClassifierError::InvalidOption(_)
     ));
     features[7][2] = f64::NAN;
     assert_eq!(error(half(), &features).to_string(), "feature 2 of image 7 is NaN");
@@ -113,7 +113,7 @@ mod saved {
     fn a_model_comes_back_bit_for_bit() {
         let (examples, labels) = examples();
         let fit = ThomasFermi::new().offset(0.1 + 0.2).region(Region { rows: 1..90, cols: 5..70 });
-        let features = Features::new(FeatureSet::Loops).fit(fit).cutoff(1e-3).crop(true);
+        let features = Features::new(FeatureSet::Loops).thomas_fermi(fit).cutoff(1e-3).crop(true);
         for trainer in [Trainer::new(), Trainer::new().classes(Classes::Two).columns([0, 2])] {
             let classifier = trainer.train(&examples, &labels).unwrap();
             let model = Model { features: features.clone(), classifier };
@@ -135,7 +135,7 @@ mod saved {
         for (from, to, cause) in [
             ("\"format\": 1", "\"format\": 2", "format 2"),
             ("\"three\"", "\"two\"", "21 weights, and needs 7"),
-            ("\"column\": 5", "\"column\": 6", "indices from 0 to 5"),
+            ("\"column\": 5", "\"column\": 6", "from 0 to 5, but it is 6"),
             ("\"scale\": ", "\"scale\": -", "has the scale"),
             ("\"dips\"", "\"bumps\"", "bumps"),
             ("}", "", "line"),

@@ -161,7 +161,7 @@ fn the_unit_the_memory_order_and_the_frame_do_not_matter() {
     let mut frame = Array2::from_elem((200, 300), 9e9);
     frame.slice_mut(s![30..162, 100..264]).assign(&image.mapv(|density| 700.0 + 25.0 * density));
     let fit = ThomasFermi::new().region(Region { rows: 30..162, cols: 100..264 });
-    let moved = Detector::new().fit(fit).detect(&frame).unwrap().solitons;
+    let moved = Detector::new().thomas_fermi(fit).detect(&frame).unwrap().solitons;
     assert_eq!(moved.len(), 2);
     for (a, b) in moved.iter().zip(&plain.solitons) {
         let (a, b) = (

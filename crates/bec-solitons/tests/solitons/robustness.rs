@@ -54,7 +54,7 @@ proptest! {
     #[test]
     fn results_are_finite_or_errors(image in image(), offset in prop::option::weighted(0.2, odd_number())) {
         let fit = offset.into_iter().fold(ThomasFermi::new(), ThomasFermi::offset);
-        if let Ok(found) = Detector::new().fit(fit.clone()).min_significance(1.0).detect(&image) {
+        if let Ok(found) = Detector::new().thomas_fermi(fit.clone()).min_significance(1.0).detect(&image) {
             let Cloud { row, col, long_radius, short_radius, angle, peak, offset } = found.cloud;
             prop_assert!(all_finite(&[row, col, long_radius, short_radius, angle, peak, offset]));
             for s in found.solitons {
@@ -65,7 +65,7 @@ proptest! {
                 prop_assert!(all_finite(&[v.row, v.col, v.depth, v.width, v.significance]), "{v:?}");
             }
         }
-        if let Ok(best) = CloudFitter::from(fit.clone()).fit(&image) {
+        if let Ok(best) = CloudFitter::new().thomas_fermi(fit.clone()).fit(&image) {
             let Cloud { row, col, long_radius, short_radius, angle, .. } = best.cloud;
             prop_assert!(all_finite(&[row, col, long_radius, short_radius, angle, best.condensate_fraction]), "{best:?}");
         }
@@ -77,7 +77,7 @@ proptest! {
         }
         for set in [FeatureSet::Profile, FeatureSet::Loops, FeatureSet::Dips] {
             for crop in [false, true] {
-                let features = Features::new(set).fit(fit.clone()).crop(crop).of_image(&image);
+                let features = Features::new(set).thomas_fermi(fit.clone()).crop(crop).of_image(&image);
                 prop_assert!(features.iter().all(|values| all_finite(values)), "{set} {features:?}");
             }
         }
@@ -93,7 +93,7 @@ fn bad_options_are_named() {
         (Detector::new().min_depth(-0.1), "depth"),
         (Detector::new().width(f64::NAN), "width"),
         (Detector::new().pixel_size(0.0), "pixel size"),
-        (Detector::new().fit(ThomasFermi::new().offset(f64::INFINITY)), "offset"),
+        (Detector::new().thomas_fermi(ThomasFermi::new().offset(f64::INFINITY)), "offset"),
     ] {
         assert!(detector.detect(&image).unwrap_err().to_string().contains(cause));
     }

@@ -107,8 +107,11 @@ fn a_pure_condensate_gets_the_plain_fit_whatever_its_solitons() {
 fn a_given_shape_and_offset_are_held() {
     let image = CLOUD.image(SHAPE) + gaussian(0.4, 45.0, 40.0) + noise(SHAPE, 0.05, 2);
     for shape in Shape::ALL {
-        let fit =
-            CloudFitter::from(ThomasFermi::new().offset(0.0)).shape(shape).fit(&image).unwrap();
+        let fit = CloudFitter::new()
+            .thomas_fermi(ThomasFermi::new().offset(0.0))
+            .shape(shape)
+            .fit(&image)
+            .unwrap();
         assert_eq!((fit.shape, fit.cloud.offset), (shape, 0.0));
         assert_eq!(fit.residual < 0.052, shape == Shape::Bimodal, "{fit:?}");
     }

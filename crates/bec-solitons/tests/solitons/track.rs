@@ -99,7 +99,7 @@ fn odd_series_give_no_track_or_an_error() {
         (8, None, None)
     );
     let error = Tracker::new().track(&series([0.0, f64::NAN], |_, _| vec![])).unwrap_err();
-    assert!(error.to_string().contains("each time must be a finite number"));
+    assert!(error.to_string().contains("each time must be finite"));
 }
 
 #[test]

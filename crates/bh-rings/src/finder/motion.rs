@@ -2,11 +2,11 @@
 
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 use tda_core::Scalar;
+use tda_core::options::check_range;
 
 use super::rays::Rays;
 use super::{Ring, RingFinder, pattern};
 use crate::background::Background;
-use crate::error::check_range;
 use crate::numeric::median;
 use crate::{RingError, Unit};
 

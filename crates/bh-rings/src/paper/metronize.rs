@@ -1,13 +1,13 @@
 //! Metronization: an image, at one threshold, as a few dozen points with the same loops.
 
 use ndarray::{Array2, ArrayRef2};
+use tda_core::options::check_range;
 use tda_core::{Diagram, Scalar};
 use tda_filtrations::Rips;
 
 use super::flux::FluxCurve;
 use super::mask::Mask;
 use super::thinning::thin;
-use crate::error::check_range;
 use crate::frame::{Empty, Framing};
 use crate::{Beam, Frame, RingError, Sky, SkyLength};
 
@@ -121,7 +121,11 @@ impl Metronizer {
         })
     }
 
-    pub(super) fn check(&self) -> Result<(), RingError> {
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`RingError::InvalidOption`].
+    pub fn check(&self) -> Result<(), RingError> {
         check_range("the grid", self.grid as f64, 1.0..=MAX_GRID as f64)?;
         self.framing.check()
     }
@@ -149,7 +153,7 @@ impl Metronizer {
 }
 
 pub(super) fn check_threshold(threshold: f64) -> Result<f64, RingError> {
-    check_range("a threshold", threshold, 0.0..=1.0)
+    Ok(check_range("a threshold", threshold, 0.0..=1.0)?)
 }
 
 /// The work that all thresholds of one image share.

@@ -2,11 +2,11 @@
 
 use ndarray::{Array2, ArrayRef2};
 use tda_core::Scalar;
+use tda_core::options::check_not_negative;
 
 use super::GridScan;
 use super::step::{Step, Stepper};
 use crate::RingError;
-use crate::error::check_not_negative;
 
 /// The number of holes at each lifespan cutoff L and threshold T.
 #[derive(Clone, Debug, PartialEq)]

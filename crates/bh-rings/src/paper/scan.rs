@@ -1,6 +1,7 @@
 //! The grid scan: Betti numbers at each of a list of thresholds, and the verdict on them.
 
 use ndarray::{ArrayRef2, AsArray, Ix2};
+use tda_core::options::{check_range, require};
 use tda_core::{Interval, Scalar, batch};
 
 use super::bisection::{Transition, bisect};
@@ -8,7 +9,6 @@ use super::metronize::{Metronizer, check_threshold};
 use super::phase::PhaseDiagram;
 use super::step::{Criteria, Length, Step, Stepper};
 use super::tracks::{Track, track_holes};
-use crate::error::check_range;
 use crate::{Beam, Class, RingError, Sky, SkyLength, Unit};
 
 /// How high a threshold a hole must reach in [`GridScan::survey_2018`].
@@ -219,12 +219,13 @@ impl GridScan {
     /// A [`RingError`] that names an option out of range.
     pub fn check(&self) -> Result<(), RingError> {
         self.thresholds.iter().try_for_each(|&threshold| check_threshold(threshold).map(drop))?;
-        if self.thresholds.is_empty() || !self.thresholds.is_sorted_by(|a, b| a < b) {
-            return Err(RingError::Thresholds { thresholds: self.thresholds.clone() });
+        let steps = self.thresholds.len() as f64;
+        require(steps > 0.0, "the number of thresholds", steps, "at least 1")?;
+        for &[before, threshold] in self.thresholds.array_windows() {
+            require(threshold > before, "a threshold", threshold, "above the one before, in rising order")?;
         }
         check_range("the lowest threshold of the verdict", self.min_threshold, 0.0..=1.0)?;
         check_range("the threshold of a strong ring", self.strong_above, 0.0..=1.0)?;
-        let steps = self.thresholds.len() as f64;
         check_range("the run of thresholds", self.min_run as f64, 1.0..=steps)?;
         check_range("the bisection's tolerance", self.bisection.unwrap_or(1.0), 1e-9..=1.0)?;
         self.criteria.check()?;

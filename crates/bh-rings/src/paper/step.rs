@@ -3,11 +3,11 @@
 use std::f64::consts::SQRT_2;
 
 use tda_core::Interval;
+use tda_core::options::{check_not_negative, check_range};
 use tda_filtrations::{Rips, RipsBuffers};
 use tda_summaries::Selection;
 
 use super::metronize::{Prepared, cloud};
-use crate::error::{check_not_negative, check_range};
 use crate::{RingError, SkyLength, Unit};
 
 /// A limit on a hole's size.
@@ -72,7 +72,8 @@ impl Criteria {
         let same_unit =
             std::mem::discriminant(&self.min_death) == std::mem::discriminant(&self.max_death);
         let most = if same_unit { most } else { f64::INFINITY };
-        check_range("a hole's earliest death", self.min_death.value(), 0.0..=most).map(drop)
+        check_range("a hole's earliest death", self.min_death.value(), 0.0..=most)?;
+        Ok(())
     }
 }
 

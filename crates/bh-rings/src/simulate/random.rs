@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use ndarray::Array2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use tda_core::options::check_range;
 
 use super::{Scene, Shape};
-use crate::error::check_range;
 use crate::{Class, MAX_SIDE, RingError};
 
 /// A kind of source.
@@ -131,7 +131,8 @@ impl Simulator {
         let (least, most) = (*self.size.start() as f64, *self.size.end() as f64);
         check_range("the size", least, 48.0..=MAX_SIDE as f64)?;
         check_range("the largest size", most, least..=MAX_SIDE as f64)?;
-        check_range("the noise", self.max_noise, 0.0..=100.0).map(drop)
+        check_range("the noise", self.max_noise, 0.0..=100.0)?;
+        Ok(())
     }
 
     /// The image of this `kind` that `seed` gives.

@@ -4,11 +4,11 @@ use ndarray::{Array2, s};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
+use tda_core::options::check_range;
 use tda_filtrations::smoothing::{Border, gaussian};
 
 use super::Shape;
 use crate::RingError;
-use crate::error::check_range;
 use crate::frame::{MAX_SIDE, check_shape};
 use crate::numeric::FWHM_PER_SIGMA;
 
@@ -66,21 +66,27 @@ impl Scene {
         Self { seed, ..self }
     }
 
-    /// The image.
+    /// Checks the options alone, as [`render`](Self::render) does.
     ///
     /// # Errors
     /// A [`RingError`] that names an option out of range.
-    pub fn render(&self) -> Result<Array2<f64>, RingError> {
-        let (rows, cols) =
-            check_shape("the simulated image", self.rows as f64, self.cols as f64, MAX_SIDE)?;
-        let beam = check_range("the beam", self.beam, 0.0..=rows.max(cols) as f64)?;
-        let sigma = beam / FWHM_PER_SIGMA;
+    pub fn check(&self) -> Result<(), RingError> {
+        check_shape("the simulated image", self.rows as f64, self.cols as f64, MAX_SIDE)?;
+        check_range("the beam", self.beam, 0.0..=self.rows.max(self.cols) as f64)?;
         check_range("the noise", self.noise, 0.0..=100.0)?;
+        self.shapes.iter().try_for_each(Shape::check)
+    }
 
+    /// The image.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check).
+    pub fn render(&self) -> Result<Array2<f64>, RingError> {
+        self.check()?;
+        let (rows, cols, sigma) = (self.rows, self.cols, self.beam / FWHM_PER_SIGMA);
         let middle = (0.5 * (rows - 1) as f64, 0.5 * (cols - 1) as f64);
         let mut image = Array2::<f64>::zeros((rows, cols));
         for shape in &self.shapes {
-            shape.check()?;
             let profile = shape.profile();
             for ((row, col), pixel) in image.indexed_iter_mut() {
                 *pixel += profile(row as f64 - middle.0, col as f64 - middle.1);

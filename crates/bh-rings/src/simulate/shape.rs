@@ -1,7 +1,8 @@
 //! The parts of a simulated source.
 
+use tda_core::options::{check_not_negative, check_positive, check_range};
+
 use crate::RingError;
-use crate::error::{check_not_negative, check_positive, check_range};
 use crate::numeric::FWHM_PER_SIGMA;
 
 /// A ring, a disk or a spot, by default at the middle of the image and with a brightness of 1.
@@ -78,7 +79,11 @@ impl Shape {
         Self { arc: degrees, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<(), RingError> {
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`RingError::InvalidOption`].
+    pub fn check(&self) -> Result<(), RingError> {
         check_not_negative("a shape's diameter", 2.0 * self.radius)?;
         check_positive("a shape's width", self.width)?;
         check_positive("a shape's brightness", self.brightness)?;
@@ -86,7 +91,8 @@ impl Shape {
         check_range("a shape's dipole", self.dipole, 0.0..=1.0)?;
         check_range("a shape's axis ratio", self.axis_ratio, 0.01..=1.0)?;
         check_not_negative("a shape's offset", self.offset.0.hypot(self.offset.1))?;
-        check_range("a shape's arc", self.arc, 0.0..=360.0).map(drop)
+        check_range("a shape's arc", self.arc, 0.0..=360.0)?;
+        Ok(())
     }
 
     /// The brightness as a function of the `(rows, cols)` from the middle of the image.

@@ -85,7 +85,8 @@ impl Record for LineFit {
 }
 
 pub(super) fn run(args: &FitArgs, common: &Common) -> Result<ExitCode> {
-    let fitter = CloudFitter::from(args.cloud.fit())
+    let fitter = CloudFitter::new()
+        .thomas_fermi(args.cloud.fit())
         .given(args.shape, CloudFitter::shape)
         .given(args.scale.pixel_size, CloudFitter::pixel_size);
     let (plain, in_um) = if args.line { (LINE, LINE_IN_UM) } else { (CLOUD, CLOUD_IN_UM) };

@@ -28,7 +28,7 @@ pub(super) struct DetectorArgs {
 impl DetectorArgs {
     pub(super) fn detector(&self) -> Result<Detector> {
         let detector = Detector::new()
-            .fit(self.cloud.fit())
+            .thomas_fermi(self.cloud.fit())
             .antidark(self.antidark)
             .given(self.min_significance, Detector::min_significance)
             .given(self.min_depth, Detector::min_depth)
@@ -102,7 +102,7 @@ impl FeatureArgs {
     }
 
     pub(super) fn features(&self, set: FeatureSet) -> Features {
-        Features::new(set).fit(self.cloud.fit()).cutoff(self.cutoff).crop(self.crop)
+        Features::new(set).thomas_fermi(self.cloud.fit()).cutoff(self.cutoff).crop(self.crop)
     }
 }
 

@@ -10,7 +10,7 @@ use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{ArrayRef, ArrayView, ArrayView2, ArrayView3, Axis, Dimension, Ix1, Ix2};
 use tda_core::Scalar;
 
-use super::{Cubical, CubicalError, MAX_DIMENSION, MAX_PERIODIC_PIXELS, MAX_PIXELS};
+use super::{Cubical, CubicalError, MAX_PERIODIC_PIXELS, MAX_PIXELS};
 use crate::VectorLevel;
 
 /// An array, as the engines see it.
@@ -76,9 +76,7 @@ impl<'a, A: Scalar> Field<'a, A> {
         options: &'a Cubical,
         array: &'a ArrayRef<A, D>,
     ) -> Result<Self, CubicalError> {
-        if let Some(dimension) = options.max_dimension.filter(|&top| top > MAX_DIMENSION) {
-            return Err(CubicalError::Dimension { dimension, limit: MAX_DIMENSION });
-        }
+        options.check()?;
         let shape = || array.shape().to_vec();
         let pixels =
             as_volume(array.view()).ok_or_else(|| CubicalError::Axes { shape: shape() })?;

@@ -1,6 +1,6 @@
 //! Why an input has no Rips diagram.
 
-use tda_core::{ComplexError, DiagramError, OutOfMemory};
+use tda_core::{ComplexError, DiagramError, InvalidOption, OutOfMemory};
 
 /// Why an input has no Rips diagram.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -31,9 +31,9 @@ pub enum RipsError {
     /// A graph's edge has a negative or NaN weight.
     #[error("the edge from node {from} to node {to} has weight {value}; it must be zero or more")]
     InvalidWeight { from: usize, to: usize, value: f64 },
-    /// The maximum scale is negative or NaN.
-    #[error("the maximum scale is {scale}; it must be zero or more")]
-    InvalidScale { scale: f64 },
+    /// An option is out of its range.
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
     /// An entry of a sparse matrix lies outside it.
     #[error("there is an entry at row {row}, column {col}, but the matrix has {size} rows")]
     Outside { row: usize, col: usize, size: usize },
@@ -46,11 +46,6 @@ pub enum RipsError {
     /// A vertex value is NaN.
     #[error("the vertex value of row {row} is NaN")]
     NanVertex { row: usize },
-    /// The distance to measure has no neighbours, or more than there are points.
-    #[error(
-        "the distance to measure takes from 1 to {points} neighbours here, and not {neighbours}"
-    )]
-    Neighbours { neighbours: usize, points: usize },
     /// A point has too few edges for the distance to measure.
     #[error(
         "row {row} has too few finite distances for a distance to measure over {neighbours} \

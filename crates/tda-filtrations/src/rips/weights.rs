@@ -8,6 +8,8 @@ use std::sync::Arc;
 use tda_core::compare::larger;
 use tda_core::memory;
 
+use tda_core::options::check_range;
+
 use super::RipsError;
 use super::distances::{Distances, NearEdges};
 use super::pairing::Edge;
@@ -54,10 +56,12 @@ impl VertexValues {
                     Ok(Weights::of(memory::collect(values.iter().map(|value| value * factor))?))
                 }
             },
-            Self::DistanceToMeasure(neighbours) if !(1..=points.max(1)).contains(&neighbours) => {
-                Err(RipsError::Neighbours { neighbours, points })
-            }
             Self::DistanceToMeasure(neighbours) => {
+                check_range(
+                    "the number of neighbours",
+                    neighbours as f64,
+                    1.0..=points.max(1) as f64,
+                )?;
                 let mut values = memory::filled(points, f64::INFINITY)?;
                 nearest(neighbours - 1, &mut |point, lengths| {
                     if lengths.len() + 1 == neighbours {

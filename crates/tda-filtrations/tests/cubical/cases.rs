@@ -144,7 +144,7 @@ fn dimensions_above_the_axes_are_empty_up_to_a_limit() {
     let located = Cubical::sublevel().max_dimension(5).cycles(&image).unwrap();
     assert_eq!(located.diagram().betti_numbers(0.0), [1, 1, 0, 0, 0, 0]);
     let refused = Cubical::sublevel().max_dimension(usize::MAX).persistence(&image);
-    assert!(matches!(refused, Err(CubicalError::Dimension { .. })));
+    assert!(matches!(refused, Err(CubicalError::InvalidOption(_))));
 }
 
 #[test]

@@ -275,7 +275,7 @@ fn faults_are_named() {
     );
     for neighbours in [0, 4] {
         let found = rips().distance_to_measure(neighbours).persistence(&points);
-        assert_eq!(found, Err(Neighbours { neighbours, points: 3 }));
+        assert!(matches!(found, Err(InvalidOption(option)) if option.value == neighbours as f64));
     }
     let lonely = rips().distance_to_measure(2).persistence_of_triplets(3, [(0, 1, 1)]);
     assert_eq!(lonely, Err(FewNeighbours { row: 2, neighbours: 2 }));

@@ -82,12 +82,12 @@ fn wrong_shapes_are_named() {
 fn wrong_options_are_named() {
     let points = scattered(6, 2);
     for scale in [-1.0, f64::NAN] {
-        let expected = format!("maximum scale is {scale}");
+        let expected = format!("maximum scale must be zero or more, but it is {scale}");
         assert!(message(Rips::new().max_scale(scale).persistence(&points)).contains(&expected));
         assert!(message(Rips::new().max_scale(scale).complex(&points)).contains(&expected));
     }
-    let error = RipsError::Dimension { dimension: usize::MAX, limit: 64 };
-    assert_eq!(Rips::new().max_dimension(usize::MAX).persistence(&points), Err(error));
+    let too_high = Rips::new().max_dimension(usize::MAX).persistence(&points);
+    assert!(message(too_high).contains("dimension must be from 0 to 64"));
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn too_large_a_cloud_is_told_its_memory_and_the_way_out() {
 fn too_large_an_explicit_complex_is_refused() {
     let error = Err(RipsError::TooManySimplices { limit: MAX_SIMPLICES });
     assert_eq!(Rips::new().complex(&scattered(20_000, 2)), error);
-    assert_eq!(Rips::new().max_dimension(usize::MAX).complex(&scattered(60, 2)), error);
+    assert_eq!(Rips::new().max_dimension(64).complex(&scattered(60, 2)), error);
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use std::ops::RangeInclusive;
 
 use tda_core::Interval;
+use tda_core::options::check_finite_not_negative;
 
 use super::{check_length, finite};
-use crate::error::{SummaryError, require};
+use crate::error::SummaryError;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Axis {
@@ -16,6 +17,11 @@ pub(super) struct Axis {
 impl Axis {
     pub(super) const fn new(resolution: usize) -> Self {
         Self { resolution, range: None }
+    }
+
+    pub(super) fn check(&self) -> Result<(), SummaryError> {
+        check_length("the resolution", self.resolution)?;
+        self.range.as_ref().map_or(Ok(()), |range| check_ends(*range.start(), *range.end()))
     }
 
     /// Samples from end to end of the range, at the very values that NumPy's `linspace` gives.
@@ -50,15 +56,16 @@ impl Axis {
 
     /// The given range, or else that of `values`, or else 0 to 1.
     fn ends(&self, values: impl Iterator<Item = f64>) -> Result<(f64, f64), SummaryError> {
-        check_length("the resolution", self.resolution)?;
         let widen = |a: (f64, f64), b: (f64, f64)| (a.0.min(b.0), a.1.max(b.1));
         let (low, high) = match &self.range {
             Some(range) => (*range.start(), *range.end()),
             None => values.map(|value| (value, value)).reduce(widen).unwrap_or((0.0, 1.0)),
         };
-        let width = high - low;
-        let is_valid = (0.0..f64::INFINITY).contains(&width);
-        require(is_valid, "the width of the range", width, "finite and not negative")?;
-        Ok((low, high))
+        check_ends(low, high).map(|()| (low, high))
     }
+}
+
+fn check_ends(low: f64, high: f64) -> Result<(), SummaryError> {
+    check_finite_not_negative("the width of the range", high - low)?;
+    Ok(())
 }

@@ -42,6 +42,14 @@ impl BettiCurve {
         self
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SummaryError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SummaryError> {
+        self.axis.check()
+    }
+
     /// Fixes the samples for one dimension. Unless a range was set, they span the finite ends
     /// of `diagrams`, or 0 to 1 if there are none.
     ///
@@ -52,6 +60,7 @@ impl BettiCurve {
         diagrams: &(impl Batch + ?Sized),
         dimension: usize,
     ) -> Result<Vectoriser, SummaryError> {
+        self.check()?;
         Vectoriser::fit(&diagrams.diagrams(), dimension, |batch| {
             let ends = batch.iter().copied().flatten().flat_map(|bar| [bar.birth, bar.death]);
             Ok((self.axis.end_to_end(ends.filter(|end| end.is_finite()))?, Kind::Betti))

@@ -4,11 +4,12 @@ use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 
 use tda_core::Interval;
+use tda_core::options::check_positive;
 
 use super::axis::Axis;
-use super::{Kind, Vectoriser, check_power, check_samples, finite, weight};
+use super::{Kind, Vectoriser, check_power, check_samples, check_shape, finite, weight};
 use crate::Batch;
-use crate::error::{SummaryError, require};
+use crate::error::SummaryError;
 
 /// A weighted sum of Gaussians, one for each bar, on the plane of birth and lifespan.
 ///
@@ -80,6 +81,18 @@ impl PersistenceImage {
         self
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SummaryError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SummaryError> {
+        self.births.check()?;
+        self.lifespans.check()?;
+        check_shape((self.lifespans.resolution, self.births.resolution))?;
+        check_positive("the bandwidth", self.bandwidth.unwrap_or(1.0))?;
+        check_power(self.power)
+    }
+
     /// Fixes the pixels for one dimension. A range that was not set is fitted to `diagrams`, and
     /// is 0 to 1 if they have no finite bar.
     ///
@@ -90,6 +103,7 @@ impl PersistenceImage {
         diagrams: &(impl Batch + ?Sized),
         dimension: usize,
     ) -> Result<Vectoriser, SummaryError> {
+        self.check()?;
         Vectoriser::fit(&diagrams.diagrams(), dimension, |batch| {
             let bars = || batch.iter().flat_map(|bars| finite(bars));
             let (births, width) = self.births.pixels(bars().map(|bar| bar.birth))?;
@@ -115,8 +129,7 @@ pub(super) struct Kernel {
 impl Kernel {
     pub(super) fn check(&self) -> Result<(), SummaryError> {
         for bandwidth in self.bandwidths {
-            let is_valid = bandwidth > 0.0 && bandwidth.is_finite();
-            require(is_valid, "the bandwidth", bandwidth, "finite and above 0")?;
+            check_positive("the bandwidth", bandwidth)?;
         }
         check_samples(&self.lifespans)?;
         check_power(self.power)

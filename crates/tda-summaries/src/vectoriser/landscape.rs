@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use tda_core::{AsBars, Interval};
 
 use super::axis::Axis;
-use super::{Kind, Tent, Vectoriser, finite};
+use super::{Kind, Tent, Vectoriser, check_length, check_shape, finite};
 use crate::{Batch, SummaryError};
 
 /// The first layers of the persistence landscape, exact at evenly spaced scales.
@@ -67,6 +67,16 @@ impl Landscape {
         self
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SummaryError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SummaryError> {
+        self.axis.check()?;
+        check_length("the number of layers", self.layers)?;
+        check_shape((self.layers, self.axis.resolution))
+    }
+
     /// Fixes the samples for one dimension. Unless a range was set, they span the finite bars
     /// of `diagrams`, or 0 to 1 if there are none.
     ///
@@ -77,6 +87,7 @@ impl Landscape {
         diagrams: &(impl Batch + ?Sized),
         dimension: usize,
     ) -> Result<Vectoriser, SummaryError> {
+        self.check()?;
         let kind = Kind::Landscape { layers: self.layers };
         Vectoriser::fit(&diagrams.diagrams(), dimension, |batch| {
             Ok((self.axis.across(batch)?, kind))

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use tda_core::Interval;
 
 use super::axis::Axis;
-use super::{Kind, Tent, Vectoriser, finite, weight};
+use super::{Kind, Tent, Vectoriser, check_power, finite, weight};
 use crate::{Batch, SummaryError};
 
 /// The weighted mean of the bars' tents, at evenly spaced scales.
@@ -60,6 +60,15 @@ impl Silhouette {
         self
     }
 
+    /// Checks the options alone, as every call that uses them does.
+    ///
+    /// # Errors
+    /// [`SummaryError::InvalidOption`].
+    pub fn check(&self) -> Result<(), SummaryError> {
+        self.axis.check()?;
+        check_power(self.power)
+    }
+
     /// Fixes the samples for one dimension. Unless a range was set, they span the finite bars
     /// of `diagrams`, or 0 to 1 if there are none.
     ///
@@ -70,6 +79,7 @@ impl Silhouette {
         diagrams: &(impl Batch + ?Sized),
         dimension: usize,
     ) -> Result<Vectoriser, SummaryError> {
+        self.check()?;
         let kind = Kind::Silhouette { power: self.power };
         Vectoriser::fit(&diagrams.diagrams(), dimension, |batch| {
             Ok((self.axis.across(batch)?, kind))
