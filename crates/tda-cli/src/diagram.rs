@@ -1,6 +1,5 @@
 //! `tda diagram`.
 
-mod computed;
 mod engine;
 mod filtration;
 mod record;
@@ -87,17 +86,17 @@ pub(crate) fn run(args: &DiagramArgs, common: &Common) -> Result<ExitCode> {
         |buffers, input, data| {
             let known =
                 places.get(&(input.path.clone(), input.index)).filter(|_| !engine.locates());
-            let computed = match known {
-                Some(&place) => engine.cutoff().plain(diagrams[place].clone()),
+            let annotated = match known {
+                Some(&place) => engine.annotator().plain(diagrams[place].clone()),
                 None => engine.compute(data, buffers)?,
             };
             args.plot.draw(input, "diagram", |path| {
-                let (diagram, unit) = (&computed.diagram, "units of the input");
+                let (diagram, unit) = (&annotated.diagram, "units of the input");
                 let figure =
                     tda_plot::diagram(diagram, unit).beside(tda_plot::barcode(diagram, unit));
                 Ok(figure.title(&input.to_string()).save(path)?)
             });
-            Ok(DiagramRecord { summaries: summaries.of(&computed.diagram)?, computed })
+            Ok(DiagramRecord { summaries: summaries.of(&annotated.diagram)?, annotated })
         },
     )
 }
@@ -122,8 +121,8 @@ fn first_pass(
     let reader = args.reader(engine.content());
     let open = |reader: &Reader, path: &Path| engine.open(reader, path);
     let found = inputs.map_opened(common, engine.content(), &reader, &open, |input, data| {
-        let computed = engine.compute(data, &mut Buffers::default())?;
-        Ok((computed.diagram, (input.path.clone(), input.index)))
+        let annotated = engine.compute(data, &mut Buffers::default())?;
+        Ok((annotated.diagram, (input.path.clone(), input.index)))
     })?;
     Ok(found.flatten().zip(0..).map(|((diagram, input), place)| (diagram, (input, place))).unzip())
 }

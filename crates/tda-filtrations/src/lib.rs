@@ -28,6 +28,7 @@
 //! | `rayon` | `persistence_of_each`, and one large volume, use every core |
 //! | `serde` | Saving and loading of diagrams |
 
+pub mod annotated;
 pub mod cubical;
 mod embedding;
 mod memory;

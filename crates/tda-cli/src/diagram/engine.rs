@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 use ndarray::{Array2, ArrayD, ArrayRef};
 use tda_core::Scalar;
+use tda_filtrations::annotated::{AnnotatedDiagram, Annotator};
 use tda_filtrations::cubical::{Axes, CubicalBuffers, CubicalError};
 use tda_filtrations::rips::{RipsBuffers, RipsError};
 use tda_filtrations::{Cubical, Rips};
 use tda_io::{Content, ReadError, Reader, Sparse, Volume};
 
-use super::computed::{Computed, Cutoff, Index};
 use super::filtration::{FiltrationArgs, Kind};
 use crate::inputs::Opened;
 
@@ -68,11 +68,11 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn cutoff(&self) -> Cutoff {
-        Cutoff(self.args.min_lifespan)
+    pub(super) fn annotator(&self) -> Annotator {
+        Annotator::lifespan_above(self.args.min_lifespan)
     }
 
-    pub(super) fn compute(&self, data: Data, buffers: &mut Buffers) -> Result<Computed> {
+    pub(super) fn compute(&self, data: Data, buffers: &mut Buffers) -> Result<AnnotatedDiagram> {
         let Buffers { cubical, rips } = buffers;
         let computed = match data {
             Data::Table(image) if self.content() == Content::Image => {
@@ -97,11 +97,11 @@ impl Engine<'_> {
         })
     }
 
-    fn of_array<A: Scalar, D: Axes<Pixel: Into<Index>>>(
+    fn of_array<A: Scalar, D: Axes>(
         &self,
         array: &ArrayRef<A, D>,
         buffers: &mut CubicalBuffers,
-    ) -> Result<Computed> {
+    ) -> Result<AnnotatedDiagram> {
         let mut cubical = self.cubical.clone().periodic(self.args.periodic_axes(array.shape()));
         let is_nan = |value: &A| value.as_().is_nan();
         if self.args.mask_nan && array.iter().any(is_nan) {
@@ -113,18 +113,22 @@ impl Engine<'_> {
             cubical = cubical.mask(mask);
         }
         match (self.args.cycles, self.args.locations) {
-            (true, _) => self.cutoff().cubical_cycles(cubical.cycles(array)?),
-            (false, true) => self.cutoff().located(cubical.locate(array)?),
-            (false, false) => Ok(self.cutoff().plain(cubical.persistence_with(array, buffers)?)),
+            (true, _) => Ok(self.annotator().cubical_cycles(cubical.cycles(array)?)?),
+            (false, true) => Ok(self.annotator().located(cubical.locate(array)?)?),
+            (false, false) => Ok(self.annotator().plain(cubical.persistence_with(array, buffers)?)),
         }
     }
 
-    fn of_cloud(&self, values: &Array2<f64>, buffers: &mut RipsBuffers) -> Result<Computed> {
+    fn of_cloud(
+        &self,
+        values: &Array2<f64>,
+        buffers: &mut RipsBuffers,
+    ) -> Result<AnnotatedDiagram> {
         let mut rips = self.rips.clone();
         if self.args.diagonal {
             rips = rips.vertex_values(values.diag());
         }
-        let plain = |diagram| Ok(self.cutoff().plain(diagram));
+        let plain = |diagram| Ok(self.annotator().plain(diagram));
         match (self.content() == Content::Points, self.locates()) {
             (true, false) => plain(rips.persistence_with(values, buffers)?),
             (false, false) => plain(rips.persistence_of_distances_with(values, buffers)?),
@@ -133,7 +137,7 @@ impl Engine<'_> {
         }
     }
 
-    fn of_sparse(&self, Sparse { size, entries, .. }: Sparse) -> Result<Computed> {
+    fn of_sparse(&self, Sparse { size, entries, .. }: Sparse) -> Result<AnnotatedDiagram> {
         // As in a full matrix, so that similarities are not taken for distances.
         let value = entries.iter().find(|&&(row, col, value)| row == col && value != 0.0);
         if let Some(&(row, _, value)) = value {
@@ -144,15 +148,15 @@ impl Engine<'_> {
         }
         match self.locates() {
             true => self.describe(self.rips.locate_in_triplets(size, entries)?),
-            false => Ok(self.cutoff().plain(self.rips.persistence_of_triplets(size, entries)?)),
+            false => Ok(self.annotator().plain(self.rips.persistence_of_triplets(size, entries)?)),
         }
     }
 
-    fn describe(&self, located: tda_filtrations::rips::LocatedDiagram) -> Result<Computed> {
+    fn describe(&self, located: tda_filtrations::rips::LocatedDiagram) -> Result<AnnotatedDiagram> {
         if self.args.cycles {
-            self.cutoff().rips_cycles(located)
+            Ok(self.annotator().rips_cycles(located)?)
         } else {
-            self.cutoff().located(located)
+            Ok(self.annotator().located(located)?)
         }
     }
 }

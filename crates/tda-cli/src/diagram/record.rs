@@ -1,19 +1,21 @@
 //! A diagram as JSON, and as one row for each bar.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use serde::{Serialize, Serializer};
-use tda_core::{Diagram, Interval};
+use serde::Serialize;
+use tda_core::Interval;
+use tda_filtrations::annotated::{AnnotatedDiagram, Annotations};
 use tda_io::Content;
 
-use super::computed::Computed;
 use super::engine::Engine;
 use super::summaries::Values;
 use crate::output::{Cell, Record};
 
+#[derive(Serialize)]
 pub(super) struct DiagramRecord<'a> {
-    pub(super) computed: Computed,
+    #[serde(flatten)]
+    pub(super) annotated: AnnotatedDiagram,
+    #[serde(flatten)]
     pub(super) summaries: Values<'a>,
 }
 
@@ -33,48 +35,29 @@ pub(super) fn columns(engine: &Engine) -> Vec<String> {
     columns.into_iter().map(str::to_owned).collect()
 }
 
-impl Serialize for DiagramRecord<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Fields<'a, L, C> {
-            #[serde(flatten)]
-            diagram: &'a Diagram,
-            #[serde(flatten)]
-            locations: BTreeMap<String, L>,
-            #[serde(flatten)]
-            cycles: BTreeMap<String, C>,
-            #[serde(flatten)]
-            summaries: &'a Values<'a>,
-        }
-        let Computed { diagram, locations, cycles } = &self.computed;
-        let locations = (0..).map(|k| format!("h{k}_locations")).zip(locations).collect();
-        let cycles = (1..).map(|k| format!("h{k}_cycles")).zip(cycles).collect();
-        Fields { diagram, locations, cycles, summaries: &self.summaries }.serialize(serializer)
-    }
-}
-
 impl Record for DiagramRecord<'_> {
     /// The summaries if there are any, and otherwise the bars, longest first in each dimension.
     fn rows(&self) -> impl IntoIterator<Item = Vec<Cell>> {
         let summary = self.summaries.row();
-        let Computed { diagram, locations, cycles } = &self.computed;
+        let AnnotatedDiagram { diagram, annotations } = &self.annotated;
+        let Annotations { locations, cycles } = annotations;
         let shown = if summary.is_some() { 0 } else { usize::MAX };
         let dimensions = diagram.dimensions().take(shown).enumerate();
         let bars = dimensions.flat_map(move |(dimension, bars)| {
-            longest_first(bars).into_iter().map(move |(place, bar)| {
+            longest_first(bars).into_iter().map(move |(index, bar)| {
                 let mut row = vec![
                     dimension.into(),
                     bar.birth.into(),
                     bar.death.into(),
                     bar.lifespan().into(),
                 ];
-                if let Some(&(birth, death)) = locations.get(dimension).map(|all| &all[place]) {
+                if let Some(&(birth, death)) = locations.get(dimension).map(|all| &all[index]) {
                     let axes = birth.numbers().len();
                     row.extend(birth.numbers().iter().map(|&number| number.into()));
                     row.extend((0..axes).map(|axis| death.map(|end| end.numbers()[axis]).into()));
                 }
                 if let Some(cycles) = dimension.checked_sub(1).and_then(|k| cycles.get(k)) {
-                    row.push(serde_json::to_string(&cycles[place]).ok().into());
+                    row.push(serde_json::to_string(&cycles[index]).ok().into());
                 }
                 row
             })
@@ -83,7 +66,7 @@ impl Record for DiagramRecord<'_> {
     }
 }
 
-/// Copies of the bars with their places, so that printing reads memory in order.
+/// Copies of the bars with their indices, so that printing reads memory in order.
 fn longest_first(bars: &[Interval]) -> Vec<(usize, Interval)> {
     let mut order = Vec::from_iter(bars.iter().copied().enumerate());
     // Lifespans are not negative, so their bits are in the same order.

@@ -1,5 +1,6 @@
 //! The Rips engines against closed forms, the textbook reduction and each other.
 
+mod annotated;
 mod cases;
 mod clouds;
 mod cycles;
