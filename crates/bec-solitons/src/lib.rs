@@ -60,7 +60,7 @@ pub use features::{FeatureSet, FeatureVector, Features};
 pub use fit::ThomasFermi;
 pub use frame::Region;
 pub use shape::{CloudFit, CloudFitter, LineFit, Shape, Thermal};
-pub use simulate::{Shot, Simulator, Stripe, Trap};
+pub use simulate::{Shot, Simulator, Stripe, Trap, Truth};
 pub use tda_core::{self, ndarray};
 pub use theory::DarkSoliton;
 pub use track::{Track, Tracker};

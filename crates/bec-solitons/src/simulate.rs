@@ -100,6 +100,25 @@ pub struct Shot {
     pub vortices: Vec<(f64, f64)>,
 }
 
+/// What a [`Shot`] shows, as `tda solitons simulate` prints it.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Truth {
+    /// The image's number.
+    pub index: usize,
+    /// The label of its [`Class`].
+    pub label: usize,
+    /// The number of solitons.
+    pub count: usize,
+    /// The condensate.
+    pub cloud: Cloud,
+    /// The `(row, col)` of each soliton.
+    pub solitons: Vec<(f64, f64)>,
+    /// The `(row, col)` of each vortex.
+    pub vortices: Vec<(f64, f64)>,
+}
+
 /// A simulated soliton. At u = distance/`sigma` from its line it multiplies the density by
 /// 1 − `depth`·(1 − `shoulders`·u² + `skew`·u)·exp(−u²/2).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -306,6 +325,18 @@ impl Shot {
     /// The class that the paper would give the image.
     pub fn class(&self) -> Class {
         Class::of_count(self.solitons.len())
+    }
+
+    /// What it shows, as image number `index` of a set.
+    pub fn truth(&self, index: usize) -> Truth {
+        Truth {
+            index,
+            label: self.class().label(),
+            count: self.solitons.len(),
+            cloud: self.cloud,
+            solitons: self.solitons.iter().map(|stripe| (stripe.row, stripe.col)).collect(),
+            vortices: self.vortices.clone(),
+        }
     }
 }
 

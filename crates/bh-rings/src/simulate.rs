@@ -8,6 +8,6 @@ mod random;
 mod scene;
 mod shape;
 
-pub use random::{Kind, Simulated, Simulator};
+pub use random::{Kind, Simulated, Simulator, Truth};
 pub use scene::Scene;
 pub use shape::Shape;

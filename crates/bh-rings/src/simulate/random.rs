@@ -107,6 +107,25 @@ pub struct Simulated {
     pub diameter: f64,
 }
 
+/// What one image of a numbered set shows, as `tda rings simulate` prints it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Truth {
+    /// The image's number.
+    pub index: u32,
+    /// The name of its [`Kind`].
+    pub kind: &'static str,
+    /// The right verdict.
+    pub class: Class,
+    /// The row of the source's middle.
+    pub row: f64,
+    /// Its column.
+    pub col: f64,
+    /// [`Simulated::diameter`].
+    pub size: f64,
+}
+
 impl Simulator {
     /// Images of 64 pixels a side, with noise of up to 5% of the peak.
     pub fn new() -> Self {
@@ -133,6 +152,24 @@ impl Simulator {
         check_range("the largest size", most, least..=MAX_SIDE as f64)?;
         check_range("the noise", self.max_noise, 0.0..=100.0)?;
         Ok(())
+    }
+
+    /// Image number `index` of the set that `seed` gives, in which the `kinds` take turns. With no
+    /// kinds, all do.
+    ///
+    /// # Errors
+    /// As [`simulate`](Self::simulate).
+    pub fn numbered(
+        &self,
+        kinds: &[Kind],
+        seed: u32,
+        index: u32,
+    ) -> Result<(Array2<f64>, Truth), RingError> {
+        let kinds = if kinds.is_empty() { &Kind::ALL } else { kinds };
+        let kind = kinds[index as usize % kinds.len()];
+        let Simulated { image, centre: (row, col), diameter: size, .. } =
+            self.simulate(kind, u64::from(seed) << 32 | u64::from(index))?;
+        Ok((image, Truth { index, kind: kind.name(), class: kind.class(), row, col, size }))
     }
 
     /// The image of this `kind` that `seed` gives.

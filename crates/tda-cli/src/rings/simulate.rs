@@ -3,10 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use bh_rings::simulate::{Kind, Simulated, Simulator};
+use bh_rings::simulate::{Kind, Simulator, Truth};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
-use serde::Serialize;
 use tda_io::NpyWriter;
 
 use crate::Common;
@@ -45,19 +44,10 @@ fn kind_parser() -> impl TypedValueParser<Value = Kind> {
     })
 }
 
-#[derive(Serialize)]
-struct Truth {
-    index: u32,
-    kind: &'static str,
-    class: &'static str,
-    row: f64,
-    col: f64,
-    size: f64,
-}
-
 impl Record for Truth {
     fn rows(&self) -> Vec<Vec<Cell>> {
-        let Self { index, kind, class, row, col, size } = *self;
+        let Self { index, kind, class, row, col, size, .. } = *self;
+        let class = class.name();
         vec![vec![index.into(), kind.into(), class.into(), row.into(), col.into(), size.into()]]
     }
 }
@@ -66,17 +56,14 @@ pub(super) fn run(args: &SimulateArgs, common: &Common) -> Result<ExitCode> {
     let SimulateArgs { count, size, seed, .. } = *args;
     let simulator = Simulator::new().size(size..=size).max_noise(args.max_noise);
     simulator.check()?;
-    let kinds = if args.kind.is_empty() { &Kind::ALL[..] } else { &args.kind };
 
     let mut truths = Vec::new();
     common.files.write(&args.images, |file| {
         let mut stack = NpyWriter::new(file, &[count as usize, size, size])?;
-        for (index, &kind) in (0..count).zip(kinds.iter().cycle()) {
-            let Simulated { image, centre: (row, col), diameter, .. } =
-                simulator.simulate(kind, u64::from(seed) << 32 | u64::from(index))?;
+        for index in 0..count {
+            let (image, truth) = simulator.numbered(&args.kind, seed, index)?;
             stack.append(&image)?;
-            let (kind, class) = (kind.name(), kind.class().name());
-            truths.push(Truth { index, kind, class, row, col, size: diameter });
+            truths.push(truth);
         }
         stack.finish()?;
         Ok(())

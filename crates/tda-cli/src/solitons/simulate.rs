@@ -3,10 +3,9 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use bec_solitons::{Cloud, Shot, Simulator, Trap};
+use bec_solitons::{Cloud, Shot, Simulator, Trap, Truth};
 use clap::{Args, ValueHint, value_parser};
 use rayon::prelude::*;
-use serde::Serialize;
 use tda_io::NpyWriter;
 
 use super::detect::places_cell;
@@ -76,17 +75,6 @@ const COLUMNS: [&str; 10] = [
     "vortices",
 ];
 
-#[derive(Serialize)]
-struct Truth {
-    index: usize,
-    label: usize,
-    count: usize,
-    cloud: Cloud,
-    /// The row and column of each.
-    solitons: Vec<(f64, f64)>,
-    vortices: Vec<(f64, f64)>,
-}
-
 impl Record for Truth {
     fn rows(&self) -> Vec<Vec<Cell>> {
         let Cloud { row, col, long_radius, short_radius, angle, .. } = self.cloud;
@@ -130,17 +118,7 @@ pub(super) fn run(args: &SimulateArgs, common: &Common) -> Result<ExitCode> {
                     Some(frames) => frames.iter().try_for_each(|frame| stack.append(frame))?,
                     None => stack.append(&shot.image)?,
                 }
-                let solitons =
-                    Vec::from_iter(shot.solitons.iter().map(|stripe| (stripe.row, stripe.col)));
-                let (label, count) = (shot.class().label(), solitons.len());
-                truths.push(Truth {
-                    index,
-                    label,
-                    count,
-                    cloud: shot.cloud,
-                    solitons,
-                    vortices: shot.vortices,
-                });
+                truths.push(shot.truth(index));
             }
         }
         stack.finish()?;
