@@ -13,10 +13,11 @@ use clap::{Args, ValueEnum, ValueHint};
 use rayon::prelude::*;
 use tda_io::{Channel, Content, Frame, ReadError, Reader, Stokes};
 
+use crate::files::Files;
 use crate::{Common, guarded};
 pub(crate) use listing::{Listed, Listing};
 pub(crate) use opened::{Open, Opened, open_frames};
-pub(crate) use order::sort_series;
+pub use order::sort_series;
 
 #[derive(Args)]
 pub(crate) struct InputArgs {
@@ -134,6 +135,14 @@ pub(crate) fn name_of(path: &Path) -> String {
         }
     }
     name
+}
+
+/// The files under `folder` that the command takes for images, in its order, each with the reason
+/// why it cannot be read if the listing shows one.
+pub fn images_in(folder: PathBuf) -> Vec<(PathBuf, Option<String>)> {
+    let (paths, files) = ([folder], Files::default());
+    let entry = |Listed { path, problem }| (path, problem.map(|cause| format!("{cause:#}")));
+    Listing::new(&paths, Content::Image, &files).map(entry).collect()
 }
 
 /// Adds the option that would let the file be read.

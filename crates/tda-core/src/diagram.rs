@@ -205,6 +205,13 @@ impl Diagram {
         self.bars(dimension).map_or_else(|_| Array2::zeros((0, 0)), Bars::to_array)
     }
 
+    /// The bars of each dimension as rows of birth and death, in the memory that they are in.
+    #[inline]
+    pub fn into_arrays(self) -> impl ExactSizeIterator<Item = Array2<f64>> {
+        let rows = |bars: Vec<Interval>| bars.into_iter().map(|bar| [bar.birth, bar.death]);
+        self.dimensions.into_iter().map(move |bars| Vec::from_iter(rows(bars)).into())
+    }
+
     /// How many bars of each computed dimension are alive at `scale`.
     ///
     /// Past the [`max_scale`](Self::max_scale) these are the numbers at that scale.

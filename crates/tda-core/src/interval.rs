@@ -24,6 +24,12 @@ impl Direction {
         }
     }
 
+    /// The way in which the first of these bars with any length runs.
+    pub fn of_bars(bars: impl IntoIterator<Item = Interval>) -> Option<Self> {
+        let bar = bars.into_iter().find(|bar| bar.birth != bar.death)?;
+        Some(if bar.death < bar.birth { Self::Falling } else { Self::Rising })
+    }
+
     /// The death of a bar that never dies: ∞ when rising, −∞ when falling.
     #[inline]
     pub const fn never(self) -> f64 {

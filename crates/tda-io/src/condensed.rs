@@ -18,6 +18,14 @@ pub enum Triangle {
 }
 
 impl Triangle {
+    /// The symmetric matrix of a list of distances in this order.
+    ///
+    /// # Errors
+    /// If the list does not fill a triangle, or the matrix is too large.
+    pub fn matrix(self, list: &[f64]) -> Result<Array2<f64>, ReadError> {
+        matrix(list, Some(self))
+    }
+
     /// The order that Ripser's two extensions state.
     pub(crate) fn of_path(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();

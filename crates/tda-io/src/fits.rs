@@ -9,6 +9,7 @@ mod wcs;
 
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::Arc;
 
 use fitsio_pure::hdu::{Hdu, HduInfo};
 use ndarray::Array2;
@@ -29,7 +30,21 @@ fn invalid(cause: impl std::fmt::Display) -> ReadError {
 }
 
 pub(crate) fn open(stream: Stream, path: &Path, reader: &Reader) -> Result<Frames, ReadError> {
-    let mut origin = Origin::new(stream, path, reader.polarisation || !reader.frames.is_empty())?;
+    let must_repeat = reader.polarisation || !reader.frames.is_empty();
+    frames(Origin::new(stream, path, must_repeat)?, reader)
+}
+
+impl Reader {
+    /// Opens the bytes of a FITS file that is in memory, as images. Errors name it `name`.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn open_fits(&self, bytes: Arc<[u8]>, name: impl AsRef<Path>) -> Result<Frames, ReadError> {
+        self.opened(name.as_ref(), || frames(Origin::in_memory(bytes), self))
+    }
+}
+
+fn frames(mut origin: Origin, reader: &Reader) -> Result<Frames, ReadError> {
     let can_repeat = origin.can_repeat();
     let mut start = || origin.start();
     reader.select(|wanted| {

@@ -187,17 +187,27 @@ impl Reader {
     /// A [`ReadError`] that names what is wrong with the file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Frames, ReadError> {
         let path = path.as_ref();
-        let open = || {
-            self.check()?;
-            let pages = self.pages().unwrap_or(vec![0]);
+        self.opened(path, || {
             if self.content != Content::Distances {
-                return format::open(path, self)?.in_runs(pages);
+                return format::open(path, self);
             }
             let triangle = self.triangle.or(Triangle::of_path(path));
             let frames = format::open(path, &Self { triangle, ..self.clone() })?;
-            frames.mapped(move |values| condensed::expand(values, triangle)).in_runs(pages)
+            Ok(frames.mapped(move |values| condensed::expand(values, triangle)))
+        })
+    }
+
+    /// The frames that `open` gives, in their runs of pages, with errors that name `path`.
+    pub(crate) fn opened(
+        &self,
+        path: &Path,
+        open: impl FnOnce() -> Result<Frames, ReadError>,
+    ) -> Result<Frames, ReadError> {
+        let in_runs = || {
+            self.check()?;
+            open()?.in_runs(self.pages().unwrap_or(vec![0]))
         };
-        guarded(open).map(|frames| frames.of_file(path)).map_err(|error| error.in_file(path))
+        guarded(in_runs).map(|frames| frames.of_file(path)).map_err(|error| error.in_file(path))
     }
 
     /// Reads a file that holds one frame.

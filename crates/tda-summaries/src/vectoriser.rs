@@ -92,6 +92,16 @@ impl Vectoriser {
         Ok(self)
     }
 
+    /// The homology dimension that it summarises.
+    pub fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    /// The direction of the diagrams that it was fitted to, if there were any.
+    pub fn direction(&self) -> Option<Direction> {
+        self.direction
+    }
+
     /// The scales at which a curve is sampled, or the births at the centres of an image's columns.
     pub fn samples(&self) -> &[f64] {
         &self.samples

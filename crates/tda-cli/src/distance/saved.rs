@@ -103,9 +103,7 @@ fn from_table(path: &Path, read: &ReadArgs) -> Result<Saved> {
     let columns = table.ncols();
     ensure!(columns == 2, "it has {columns} column(s), where the bars of one dimension take two");
 
-    let bars = || table.outer_iter().map(|bar| (bar[0], bar[1]));
-    let falls = bars().find(|(birth, death)| birth != death).map(|(birth, death)| death < birth);
-    let direction = if falls == Some(true) { Direction::Falling } else { Direction::Rising };
-    let bars = Diagram::from_arrays(direction, [&table])?;
-    Ok(Saved { file: name_of(path), index: 0, bars, has_direction: falls.is_some() })
+    let direction = Direction::of_bars(table.outer_iter().map(|bar| (bar[0], bar[1]).into()));
+    let bars = Diagram::from_arrays(direction.unwrap_or_default(), [&table])?;
+    Ok(Saved { file: name_of(path), index: 0, bars, has_direction: direction.is_some() })
 }

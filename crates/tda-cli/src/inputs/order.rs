@@ -6,7 +6,7 @@ use super::name_of;
 
 /// Folders and shells put `shot_10` before `shot_2`, which nobody means. So a series that comes in
 /// that order is sorted by the numbers in its names, and one in any other order is left as it is.
-pub(crate) fn sort_series<T>(series: &mut [T], path: impl Fn(&T) -> &Path) {
+pub fn sort_series<T>(series: &mut [T], path: impl Fn(&T) -> &Path) {
     if series.is_sorted_by(|a, b| path(a) <= path(b)) {
         series.sort_by_cached_key(|item| with_padded_numbers(&name_of(path(item))));
     }

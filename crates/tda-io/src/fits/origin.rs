@@ -35,6 +35,10 @@ impl<'a> Origin<'a> {
         })
     }
 
+    pub(super) fn in_memory(bytes: Arc<[u8]>) -> Self {
+        Self { unread: None, path: None, held: Some(bytes) }
+    }
+
     pub(super) fn can_repeat(&self) -> bool {
         self.path.is_some() || self.held.is_some()
     }
