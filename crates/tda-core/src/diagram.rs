@@ -208,7 +208,7 @@ impl Diagram {
     /// The bars of each dimension as rows of birth and death, in the memory that they are in.
     #[inline]
     pub fn into_arrays(self) -> impl ExactSizeIterator<Item = Array2<f64>> {
-        let rows = |bars: Vec<Interval>| bars.into_iter().map(|bar| [bar.birth, bar.death]);
+        let rows = |bars: Bars| bars.into_iter().map(|bar| [bar.birth, bar.death]);
         self.dimensions.into_iter().map(move |bars| Vec::from_iter(rows(bars)).into())
     }
 
