@@ -88,7 +88,7 @@ impl TryFrom<Unchecked> for AnnotatedDiagram {
 
     fn try_from(Unchecked { diagram, annotations }: Unchecked) -> Result<Self, Self::Error> {
         let Annotations { locations, cycles } = &annotations;
-        let counts = || diagram.dimensions().map(<[_]>::len);
+        let counts = || diagram.dimensions().map(|bars| bars.len());
         if !locations.is_empty() && !counts().eq(locations.iter().map(Vec::len)) {
             Err("each bar must have one pair of locations")
         } else if !cycles.is_empty() && !counts().skip(1).eq(cycles.iter().map(Vec::len)) {
