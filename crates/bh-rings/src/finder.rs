@@ -204,7 +204,7 @@ impl RingFinder {
         let judged = self.candidates(&rays, &basins)?;
         let reason = judged.first().map_or(Reason::NoRidge, |&(reason, _)| reason);
         let is_further_ring = |(reason, it): &&(Reason, Candidate)| {
-            *reason == Reason::Closed && it.roughness() <= FURTHER_RING
+            *reason == Reason::Closed && it.roughness <= FURTHER_RING
         };
         let listed =
             judged.first().into_iter().chain(judged.iter().skip(1).filter(is_further_ring));

@@ -6,7 +6,7 @@ use tda_core::options::{check_positive, check_range};
 
 use crate::background::Background;
 use crate::numeric::{fold_lanes, larger};
-use crate::{Beam, RingError, Sky, SkyLength};
+use crate::{Beam, RingError, Sky, SkyLength, padding};
 
 /// The most pixels on a side of a simulated image, or of a field that is larger than its image.
 pub const MAX_SIDE: usize = 8192;
@@ -26,7 +26,7 @@ pub(crate) struct Framing {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Empty {
     Zero,
-    /// The level of the image's own sky, so that a pedestal has no edge.
+    /// The level of the image's own sky, so that a pedestal has no edge. Padding gets it too.
     Sky,
 }
 
@@ -85,11 +85,12 @@ impl Framing {
         };
         let size = fold_lanes(&values, f64::abs, |a, b| a + b);
         let is_needed = size.is_nan() || blur.is_some() || field.is_some();
-        let level = if empty == Empty::Sky && is_needed {
-            Background::of_pixels(&values).level
-        } else {
-            0.0
+        let level = match empty {
+            Empty::Zero => None,
+            Empty::Sky => padding::fill(&mut values, cols)
+                .or_else(|| is_needed.then(|| Background::of_pixels(&values).level)),
         };
+        let level = level.unwrap_or(0.0);
         if size.is_nan() {
             values.iter_mut().filter(|value| value.is_nan()).for_each(|blank| *blank = level);
         }

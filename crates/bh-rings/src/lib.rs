@@ -40,6 +40,7 @@ mod finder;
 mod frame;
 mod length;
 mod numeric;
+mod padding;
 pub mod paper;
 #[cfg(feature = "serde")]
 mod saved;

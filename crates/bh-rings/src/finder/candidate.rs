@@ -1,7 +1,9 @@
 //! The quantities on which the rule decides, taken in the same way for every ridge.
 
+use std::f64::consts::TAU;
+
 use super::flood::Flood;
-use super::holes::Basin;
+use super::holes::{Basin, NOISE_DIP};
 use super::rays::{RAYS, Rays};
 use super::ridge::{BAND, NOISE_CREST, Ridge};
 use crate::background::DETECTION;
@@ -18,6 +20,9 @@ const END: f64 = 0.1;
 /// A ring's own flux lies within this many radii of its centre.
 const OWN: f64 = 1.75;
 
+/// Rays this many pixels apart share no white noise.
+const OWN_PIXELS: f64 = 1.5;
+
 /// A ridge, with the fields of [`Ring`](super::Ring) that the rule reads.
 pub(super) struct Candidate<'a> {
     pub(super) ridge: Ridge,
@@ -25,6 +30,7 @@ pub(super) struct Candidate<'a> {
     pub(super) signal_to_noise: f64,
     pub(super) source_share: f64,
     pub(super) central_brightness: f64,
+    pub(super) roughness: f64,
     pub(super) evenness: f64,
     pub(super) closure: f64,
     pub(super) arc: f64,
@@ -45,7 +51,8 @@ impl<'a> Candidate<'a> {
         let on_ring = circle.iter().sum::<f64>() / RAYS as f64;
         let centre = rays.central_mean(ridge.centre, ridge.radius);
         let dimmest = dimmest_stretch(&ridge, circle, noise);
-        let floor = basin.map_or(centre, |it| centre.min(it.floor - sky)).max(0.0);
+        let floor =
+            basin.map_or(centre, |it| centre.min(it.floor - sky + NOISE_DIP * noise)).max(0.0);
         let is_loop = basin.is_some_and(|it| {
             it.rim - sky > f64::max(FAINTEST_LOOP * brightest, NOISE_CREST * noise)
         });
@@ -53,6 +60,7 @@ impl<'a> Candidate<'a> {
             signal_to_noise: typical / noise,
             source_share: source_share(rays, &ridge, flood),
             central_brightness: if on_ring > 0.0 { centre / on_ring } else { 1.0 },
+            roughness: roughness(rays, &ridge),
             evenness: typical / brightest,
             closure: f64::max(dimmest - floor, 0.0) / typical,
             arc: if is_loop && dimmest > floor { 360.0 } else { longest_arc(rays, &ridge) },
@@ -60,11 +68,32 @@ impl<'a> Candidate<'a> {
             ridge,
         }
     }
+}
 
-    /// The scatter of the ridge's radii, over their mean.
-    pub(super) fn roughness(&self) -> f64 {
-        self.ridge.scatter / self.ridge.radius
+/// The scatter of the ridge's radii over their mean, less in quadrature what noise adds.
+///
+/// A shape moves neighbouring crests together, and white noise makes each jump to another pixel of
+/// a broad ridge. A jump is the noise's if the ray is as bright, to within the noise, where its
+/// neighbours have their crests.
+fn roughness(rays: &Rays, ridge: &Ridge) -> f64 {
+    let mut radii = [None; RAYS];
+    ridge.crests.iter().for_each(|(crest, _)| radii[crest.ray()] = Some(crest.radius));
+    let apart = ((OWN_PIXELS / (TAU * ridge.radius) * RAYS as f64).ceil() as usize).min(RAYS / 4);
+    let (mut squares, mut total) = (0.0, 0.0);
+    for (crest, weight) in &ridge.crests {
+        let neighbours = [RAYS - apart, apart].map(|turn| radii[(crest.ray() + turn) % RAYS]);
+        let [Some(before), Some(after)] = neighbours else { continue };
+        let between = 0.5 * (before + after);
+        let fall = || crest.brightness - rays.at(ridge.centre + crest.direction * between);
+        let jump = (crest.radius - between).abs();
+        if jump > 1.0 && fall() < DETECTION * rays.background.noise {
+            squares += weight * jump * jump;
+        }
+        total += weight;
     }
+    // The neighbours' own errors add a half to the variance.
+    let jitter = if total > 0.0 { squares / total / 1.5 } else { 0.0 };
+    f64::max(ridge.scatter.powi(2) - jitter, 0.0).sqrt() / ridge.radius
 }
 
 /// Noise cuts a loop at its one faintest pixel, which a mean along the ridge rides over. Where a

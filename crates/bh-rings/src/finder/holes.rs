@@ -14,6 +14,9 @@ const MAX_BASINS: usize = 8;
 /// Holes within holes are flooded again, so floods stop at this many times the image's area.
 const MAX_FLOODS: usize = 32;
 
+/// Noise takes the darkest pixel of a hole about this many standard deviations below its floor.
+pub(super) const NOISE_DIP: f64 = 1.5;
+
 /// A dark region that brighter pixels enclose: an H1 bar of the image's superlevel diagram.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -58,7 +61,7 @@ pub(super) fn basins(
 ) -> Vec<Basin> {
     let depth =
         |bar: &LocatedBar| bar.interval.birth - larger(bar.interval.death, background.level);
-    let mut bars = Vec::from_iter(bars.filter(|bar| depth(bar) > 1.5 * background.noise));
+    let mut bars = Vec::from_iter(bars.filter(|bar| depth(bar) > NOISE_DIP * background.noise));
     bars.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
     if bars.is_empty() {
         return Vec::new();

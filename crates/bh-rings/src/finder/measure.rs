@@ -49,7 +49,8 @@ pub struct Ring {
     pub ellipticity_angle: Option<f64>,
     /// The angular Fourier modes m = 1 to 4. The first is the asymmetry and the orientation.
     pub modes: [Mode; 4],
-    /// The mean brightness within a quarter of the radius, over the mean on the ring.
+    /// The mean brightness within a quarter of the radius, or within a pixel if that is more, over
+    /// the mean on the ring.
     pub central_brightness: f64,
     /// The ridge's median brightness, in standard deviations of the noise; ∞ with no noise.
     #[cfg_attr(feature = "serde", serde(with = "crate::saved::infinite"))]
@@ -57,6 +58,8 @@ pub struct Ring {
     /// The share of its source's bright flux that lies within 1.75 radii of the centre. That is the
     /// flux above half of the ridge's peak, in the pixels that join the ridge at that level.
     pub source_share: f64,
+    /// `scatter` over `diameter`, less in quadrature what noise adds by moving single rays' peaks.
+    pub roughness: f64,
     /// The ridge's median brightness, over its peak.
     pub evenness: f64,
     /// How far the ridge's dimmest 20° stand above the darkest of its inside, over its median.
@@ -135,6 +138,7 @@ impl Candidate<'_> {
             central_brightness: self.central_brightness,
             signal_to_noise: self.signal_to_noise,
             source_share: self.source_share,
+            roughness: self.roughness,
             evenness: self.evenness,
             closure: self.closure,
             arc: self.arc,

@@ -228,10 +228,11 @@ impl<'a> Rays<'a> {
         [reach(-1.0, crest.radius), reach(1.0, 2.0 * crest.radius)]
     }
 
-    /// The mean brightness within a quarter of `radius`.
+    /// The mean brightness within a quarter of `radius`, or within a pixel: one dark pixel is no hole.
     pub(super) fn central_mean(&self, centre: Point, radius: f64) -> f64 {
         // The middles of three annuli of equal area.
-        let radii = [1.0, 3.0, 5.0].map(|sixths: f64| 0.25 * radius * (sixths / 6.0).sqrt());
+        let reach = f64::max(0.25 * radius, 1.0);
+        let radii = [1.0, 3.0, 5.0].map(|sixths: f64| reach * (sixths / 6.0).sqrt());
         let sum: f64 = spokes().flat_map(|spoke| radii.map(|r| self.at(centre + spoke * r))).sum();
         sum / RAYS as f64
     }

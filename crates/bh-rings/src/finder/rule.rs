@@ -97,7 +97,7 @@ impl Rule {
             (it.signal_to_noise < DETECTION, Reason::Faint),
             (it.source_share < OWN_SOURCE, Reason::Blemish),
             (it.central_brightness > DARK, Reason::BrightCentre),
-            (it.roughness() > ROUND + RAGGED * contrast, Reason::NotRound),
+            (it.roughness > ROUND + RAGGED * contrast, Reason::NotRound),
             (!closes && it.arc < self.min_arc, Reason::ShortArc),
             (closes && is_shallow, Reason::ShallowHole),
             (!closes, Reason::Open),

@@ -141,6 +141,78 @@ fn clipped_correlated_noise_is_seldom_a_ring_or_a_crescent() {
     assert!(wrong <= 5, "{wrong} of 1000");
 }
 
+fn noisy(shapes: &[Shape], noise: f64, seed: u64) -> Array2<f64> {
+    image_of(96, shapes) + Scene::new(96, 96).noise(noise).seed(seed).render().unwrap()
+}
+
+#[test]
+fn a_map_that_was_cut_at_three_sigma_keeps_its_noise_and_its_ring() {
+    let shapes = [Shape::ring(36.0, 7.0).dipole(0.4), Shape::spot(5.0).offset(32.0, 30.0)];
+    for (seed, blank) in (0..20).zip([0.0, f64::NAN].into_iter().cycle()) {
+        let cut = noisy(&shapes, 0.07, seed).mapv(|it| if it > 0.21 { it } else { blank });
+        let verdict = RingFinder::new().find(&cut).unwrap();
+        assert_eq!(verdict.class, Class::Ring, "{seed}");
+        assert_relative_eq!(verdict.evidence.noise, 0.07, max_relative = 0.35);
+    }
+}
+
+#[test]
+fn padding_and_masks_around_a_pedestal_are_not_the_sky() {
+    for (noise, pedestal, blank) in
+        [(0.0, 0.3, 0.0), (0.03, 0.1, 0.0), (0.03, -0.5, 0.0), (0.03, 5.0, f64::NAN)]
+    {
+        let image = noisy(&[Shape::ring(36.0, 7.0).dipole(0.4)], noise, 1) + pedestal;
+        let padded = |rows: usize, cols: usize, corner: usize| {
+            let mut padded = Array2::from_elem((rows, cols), blank);
+            padded.slice_mut(s![corner..corner + 96, corner..corner + 96]).assign(&image);
+            padded
+        };
+        let mut masked = image.clone();
+        masked.zip_mut_with(&polar(96, |radius, _| radius), |pixel, &radius| {
+            *pixel = if radius < 46.0 { *pixel } else { blank };
+        });
+        let plain = RingFinder::new().find(&image).unwrap();
+        for other in [padded(98, 98, 1), padded(200, 160, 30), padded(96, 130, 0), masked] {
+            let verdict = RingFinder::new().find(&other).unwrap();
+            assert_abs_diff_eq!(verdict.evidence.sky_level, pedestal, epsilon = 0.005);
+            assert_relative_eq!(verdict.evidence.noise, plain.evidence.noise, max_relative = 0.1);
+            let [ring, plain] = [&verdict, &plain].map(|it| &it.rings[0]);
+            let [found, plain] = [ring, plain].map(|it| [it.diameter, it.width, it.asymmetry]);
+            assert_relative_eq!(found[..], plain[..], max_relative = 0.01);
+        }
+    }
+}
+
+#[test]
+fn the_sky_around_a_source_with_a_hard_edge_is_no_padding() {
+    let floored = polar(64, |radius, _| [0.1, 1.0, 0.0][(radius / 10.0).min(2.0) as usize]);
+    let blurred = image_of(64, &[Shape::ring(24.0, 16.0)]).mapv(|it| it * f64::from(it > 0.15));
+    for image in [floored, blurred] {
+        let verdict = RingFinder::new().find(&image).unwrap();
+        assert_eq!((verdict.class, verdict.evidence.sky_level), (Class::Ring, 0.0));
+    }
+}
+
+#[test]
+fn white_noise_scatters_a_broad_ridge_and_leaves_it_round() {
+    let mut rough = 0;
+    for seed in 0..30 {
+        let image = noisy(&[Shape::ring(30.0, 28.0).dipole(0.6)], 0.06, seed);
+        let verdict = RingFinder::new().find(&image).unwrap();
+        let ring = verdict.best().unwrap();
+        assert!(ring.roughness < ring.scatter / ring.diameter, "{seed}");
+        rough += usize::from(verdict.class == Class::None);
+    }
+    assert!(rough <= 1, "{rough} of 30");
+}
+
+#[test]
+fn one_dark_pixel_in_a_spot_is_no_ring() {
+    let mut image = image_of(33, &[Shape::spot(4.0)]);
+    image[(16, 16)] = 0.3;
+    assert_eq!(RingFinder::new().find(&image).unwrap().reason, Reason::BrightCentre);
+}
+
 #[test]
 fn the_artefacts_of_a_positive_image_are_its_noise() {
     let ring = Shape::ring(30.0, 5.0);

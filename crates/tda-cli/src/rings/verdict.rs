@@ -175,6 +175,7 @@ const FURTHER: &[Column] = &[
     of_ring!(source_share),
     of_ring!(evenness),
     of_ring!(closure),
+    of_ring!(roughness),
 ];
 
 const POLARISATION: &[Column] = &[
