@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import reference
 import workloads
+from from_python import CALLS, gain_of_two_threads
 from peers import PACKAGES, megabytes, milliseconds, peers
 
 TIMER = Path(__file__).parent / "timer"
@@ -37,7 +38,9 @@ def beside_peers(
     fastest = min(times, key=times.__getitem__)
     mine = ours(path, "plain", *options.levels)
     ratios = [f"{times[fastest] / time:.1f}" for time in mine]
-    return [fastest, f"{times[fastest]:.3g}", f"{mine[0]:.3g}", *ratios]
+    call = CALLS.get(kind)
+    from_python = f"{times[fastest] / milliseconds(call, stack):.1f}" if call else ""
+    return [fastest, f"{times[fastest]:.3g}", f"{mine[0]:.3g}", *ratios, from_python]
 
 
 def memory(path: Path, kind: str, item: np.ndarray, options: argparse.Namespace) -> list[str]:
@@ -54,9 +57,10 @@ def beside_plain(path: Path) -> list[str]:
     return [f"{plain:.3g}", *(f"{time / plain:.2f}" for time in others)]
 
 
-def on_two_threads(path: Path) -> list[str]:
+def on_two_threads(path: Path, kind: str, stack: np.ndarray) -> list[str]:
     one, two = ours(path, "threads=1", "threads=2")
-    return [f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}"]
+    from_python = gain_of_two_threads(CALLS[kind], stack)
+    return [f"{one:.3g}", f"{two:.3g}", f"{one / two:.2f}", f"{from_python:.2f}"]
 
 
 def parse_options() -> argparse.Namespace:
@@ -106,10 +110,10 @@ def main() -> None:
 
         print(", ".join(f"{package} {version(package)}" for package in PACKAGES), end="\n\n")
         header = {
-            "peers": ["Fastest peer", "Its ms", "Our ms", "Speed-up", *options.levels],
+            "peers": ["Fastest peer", "Its ms", "Our ms", "Speed-up", *options.levels, "Python"],
             "variants": ["Plain ms", *VARIANTS],
             "memory": ["The peers' MB", "Our MB"],
-            "threads": ["One thread, ms", "Two threads, ms", "Speed-up"],
+            "threads": ["One thread, ms", "Two threads, ms", "Speed-up", "Python"],
         }[options.table]
         print_row(["Workload", *header])
         print_row(["---"] * (1 + len(header)))
@@ -122,7 +126,7 @@ def main() -> None:
             elif options.table == "memory":
                 print_row([path.stem, *memory(path, kind, stack[0], options)])
             elif options.table == "threads" and kind in ("line", "image", "points", "volume"):
-                print_row([path.stem, *on_two_threads(path)])
+                print_row([path.stem, *on_two_threads(path, kind, stack)])
 
 
 if __name__ == "__main__":

@@ -92,6 +92,12 @@ impl Sky {
         Self { pixel_scale: (is_scale(row) && is_scale(col)).then_some((row, col)), ..Self::new() }
     }
 
+    /// As [`with_scale`](Self::with_scale), for square pixels whose side is in radians.
+    pub fn with_scale_in_radians(side: f64) -> Self {
+        let step = side.to_degrees() * microarcseconds("deg").unwrap_or_default();
+        Self::with_scale(step, step)
+    }
+
     /// Whether row 0 is the northern edge.
     pub fn north_first(self, north_first: bool) -> Self {
         Self { north_first, ..self }

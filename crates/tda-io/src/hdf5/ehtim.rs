@@ -41,7 +41,6 @@ pub(super) fn open(
             hours.len()
         )));
     }
-    let step = radians.first().map_or(0.0, |radians| radians.to_degrees() * 3.6e9);
-    let sky = Sky::with_scale(step, step).north_first(true);
+    let sky = Sky::with_scale_in_radians(radians.first().copied().unwrap_or(0.0)).north_first(true);
     Ok(Some(planes.on_sky(sky).timed(move |index| hours.get(index).copied())))
 }
