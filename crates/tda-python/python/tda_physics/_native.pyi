@@ -6,7 +6,6 @@ from typing import (
     ClassVar,
     Literal,
     Protocol,
-    Self,
     SupportsIndex,
     TypeAlias,
     final,
@@ -15,6 +14,7 @@ from typing import (
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Self
 
 from ._sources import Source
 

@@ -17,7 +17,7 @@ from . import _native
 from ._native import Diagram
 
 if TYPE_CHECKING:
-    from typing import Self
+    from typing_extensions import Self
 
 __all__ = ["BettiCurve", "Cubical", "Entropy", "Landscape", "Norm", "PersistenceImage", "Rips"]
 __all__ += ["Silhouette"]
