@@ -1,12 +1,12 @@
 //! The `Diagram` class.
 
-use ndarray::Array3;
-use numpy::{IntoPyArray, PyArray2, PyArray3};
+use ndarray::{Array2, Array3};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArray3};
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyTuple, PyType};
+use pyo3::types::{PyIterator, PyList, PyTuple, PyType};
 use tda_cli::Given;
 use tda_core::{Diagram, DiagramError, Direction, Interval};
-use tda_filtrations::annotated::{AnnotatedDiagram, Annotations, Annotator};
+use tda_filtrations::annotated::{AnnotatedDiagram, Annotations, Annotator, Cycle, Location};
 use tda_summaries::Selection;
 
 use crate::arrays::{Array, items};
@@ -71,6 +71,16 @@ pub(crate) fn intervals(bars: &Bound<'_, PyAny>) -> Result<Vec<Interval>> {
     let view = array.view();
     let rows = view.page(0)?;
     Ok(tda_core::memory::collect(rows.outer_iter().map(|row| Interval::new(row[0], row[1])))?)
+}
+
+/// An array of `rows`, which are equally long.
+fn table<'py>(
+    py: Python<'py>,
+    rows: impl ExactSizeIterator<Item = impl Iterator<Item = i64>>,
+) -> Result<Bound<'py, PyArray2<i64>>> {
+    let (count, numbers) = (rows.len(), Vec::from_iter(rows.flatten()));
+    let shape = (count, numbers.len() / count.max(1));
+    Ok(Array2::from_shape_vec(shape, numbers).map_err(Error::value)?.into_pyarray(py))
 }
 
 impl PyDiagram {
@@ -199,13 +209,29 @@ impl PyDiagram {
     ///
     /// In H1 a cycle is a list of closed walks, each an array of pixels or of point numbers. Above
     /// that it is an array with a row for each voxel that carries it, or for each of its simplices.
-    fn cycles<'py>(&self, dimension: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+    fn cycles<'py>(&self, dimension: &Bound<'py, PyAny>) -> Result<Vec<Bound<'py, PyAny>>> {
         let (py, dimension) = (dimension.py(), self.dimension(dimension)?);
         ensure!(dimension > 0, "{}", tda_core::CycleError::Component);
         let cycles = self.annotations.cycles.get(dimension - 1);
         let cycles = cycles.ok_or_else(|| Error::value("compute the diagram with cycles=True"))?;
-        let json = detached(py, || Ok(serde_json::to_string(cycles)?))?;
-        crate::arrays::convert(py, "cycles", (json, dimension))
+        let of_points = |walk: &Vec<usize>| PyArray1::from_iter(py, walk.iter().map(|&i| i as i64));
+        let of_pixels = |walk: &Vec<Location>| {
+            table(py, walk.iter().map(|pixel| pixel.numbers().iter().map(|&i| i.into())))
+        };
+        let arrays = |cycle: &Cycle| {
+            Ok(match cycle {
+                Cycle::Walks(walks) => {
+                    walks.iter().map(of_pixels).collect::<Result<Vec<_>>>()?.into_pyobject(py)?
+                }
+                Cycle::Indices(walks) if dimension == 1 => {
+                    PyList::new(py, walks.iter().map(of_points))?.into_any()
+                }
+                Cycle::Indices(rows) => {
+                    table(py, rows.iter().map(|row| row.iter().map(|&i| i as i64)))?.into_any()
+                }
+            })
+        };
+        cycles.iter().map(arrays).collect()
     }
 
     /// How many bars of each dimension are alive at `scale`.

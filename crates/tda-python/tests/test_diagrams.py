@@ -147,6 +147,22 @@ def test_locations_index_the_array(array):
         np.testing.assert_array_equal(np.where(ends[..., 0] < 0, np.inf, values), bars)
 
 
+@pytest.mark.parametrize(
+    "compute",
+    [
+        lambda: tda.cubical(VOLUME, cycles=True),
+        lambda: tda.rips(
+            (POINTS - 0.5) / np.linalg.norm(POINTS - 0.5, axis=1)[:, None], 2, cycles=True
+        ),
+    ],
+)
+def test_cycles_are_arrays_of_their_json(compute):
+    diagram = compute()
+    saved = diagram.to_dict()
+    assert [[walk.tolist() for walk in it] for it in diagram.cycles(1)] == saved["h1_cycles"] != []
+    assert [cycle.tolist() for cycle in diagram.cycles(2)] == saved["h2_cycles"] != []
+
+
 def test_batches_keep_their_order():
     assert tda.cubical_each(VOLUME, True, threads=3) == [tda.cubical(it, True) for it in VOLUME]
     clouds = [POINTS[:count] for count in (30, 4, 17)]

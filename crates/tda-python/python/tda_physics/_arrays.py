@@ -3,13 +3,14 @@
 A plain array of a common type in the machine's byte order never comes here.
 """
 
-import json
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 
 def split(values: Any) -> tuple[Array, Array | None]:
@@ -64,10 +65,3 @@ def triplets(matrix: Any) -> tuple[int, Array, Array, Array]:
     entries.sum_duplicates()
     values = split(entries.data)[0].astype(np.float64, copy=False)
     return matrix.shape[0], entries.row.astype(np.uintp), entries.col.astype(np.uintp), values
-
-
-def cycles(text: str, dimension: int) -> list[Any]:
-    """The arrays of a dimension's cycles, from their JSON."""
-    if dimension == 1:
-        return [[np.array(walk, np.int64) for walk in cycle] for cycle in json.loads(text)]
-    return [np.array(cycle, np.int64) for cycle in json.loads(text)]

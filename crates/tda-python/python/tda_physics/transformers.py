@@ -11,9 +11,10 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
+from ._arrays import Floats
 from ._native import Diagram
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 __all__ = ["BettiCurve", "Cubical", "Entropy", "Landscape", "Norm", "PersistenceImage", "Rips"]
 __all__ += ["Silhouette"]
 
-Floats = NDArray[np.float64]
 Diagrams = Iterable[Diagram | ArrayLike]
 
 
