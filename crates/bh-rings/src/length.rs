@@ -4,6 +4,9 @@ use std::str::FromStr;
 
 use crate::{RingError, Sky, Unit};
 
+/// No telescope resolves so few µas, and an arcsecond is fewer radians.
+const MIN_PLAIN: f64 = 1e-5;
+
 /// A length in an option. A plain number converts to one, and text such as `50mas` parses as one.
 ///
 /// ```
@@ -11,6 +14,7 @@ use crate::{RingError, Sky, Unit};
 ///
 /// assert_eq!("0.05 mas".parse(), Ok(SkyLength::Microarcseconds(50.0)));
 /// assert_eq!("20".parse(), Ok(SkyLength::from(20.0)));
+/// assert!("1e-10".parse::<SkyLength>().is_err()); // radians need their unit
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -80,6 +84,12 @@ impl FromStr for SkyLength {
             _ => Some(Self::Microarcseconds(number * tda_sky::microarcseconds(unit)?)),
         });
         let expected = "a length, such as 20, 20uas, 0.5mas, 2arcsec, 1arcmin, 0.1deg or 1e-10rad";
-        length.ok_or_else(|| RingError::Unreadable { text: text.into(), expected })
+        match length {
+            Some(Self::Plain(number)) if number > 0.0 && number < MIN_PLAIN => {
+                let expected = "in µas; if it is in radians or degrees, add rad or deg";
+                Err(RingError::Unreadable { text: text.into(), expected })
+            }
+            _ => length.ok_or_else(|| RingError::Unreadable { text: text.into(), expected }),
+        }
     }
 }

@@ -222,7 +222,12 @@ impl GridScan {
         let steps = self.thresholds.len() as f64;
         require(steps > 0.0, "the number of thresholds", steps, "at least 1")?;
         for &[before, threshold] in self.thresholds.array_windows() {
-            require(threshold > before, "a threshold", threshold, "above the one before, in rising order")?;
+            require(
+                threshold > before,
+                "a threshold",
+                threshold,
+                "above the one before, in rising order",
+            )?;
         }
         check_range("the lowest threshold of the verdict", self.min_threshold, 0.0..=1.0)?;
         check_range("the threshold of a strong ring", self.strong_above, 0.0..=1.0)?;
