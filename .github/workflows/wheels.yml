@@ -33,6 +33,13 @@ jobs:
           args: --release --locked --out dist --manifest-path crates/tda-python/Cargo.toml
       - run: pip install dist/*.whl -r crates/tda-python/tests/requirements.txt
       - run: pytest crates/tda-python
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.10"
+      - name: Run both tools on the oldest Python and NumPy that we support
+        run: |
+          pip install dist/*.whl "numpy==1.23.*" pytest
+          pytest crates/tda-python/tests/test_package.py -k "not python.md"
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}

@@ -25,6 +25,11 @@ pub enum SolitonError {
     /// The frames of one shot differ in shape.
     #[error("the {frame} frame has shape {shape:?}, but the atom frame has shape {atoms:?}")]
     FrameShape { frame: &'static str, shape: (usize, usize), atoms: (usize, usize) },
+    /// The probe or dark frames are neither one for all the atom frames nor one for each.
+    #[error(
+        "there are {count} {frame} frames for {atoms} atom frame(s); give one, or one for each"
+    )]
+    FrameCount { frame: &'static str, count: usize, atoms: usize },
     /// An option is out of its range.
     #[error(transparent)]
     InvalidOption(#[from] InvalidOption),

@@ -13,6 +13,8 @@ use crate::numeric::stream;
 use crate::{SolitonError, ThomasFermi};
 
 /// A region of interest. Results keep the coordinates of the whole image.
+///
+/// A range that ends at `usize::MAX` runs to the image's edge.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Region {
@@ -25,7 +27,11 @@ pub struct Region {
 impl fmt::Display for Region {
     /// As NumPy writes a slice: `10:90,20:180`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{},{}:{}", self.rows.start, self.rows.end, self.cols.start, self.cols.end)
+        let [rows, cols] = [&self.rows, &self.cols].map(|range| match range.end {
+            usize::MAX => format!("{}:", range.start),
+            end => format!("{}:{end}", range.start),
+        });
+        write!(f, "{rows},{cols}")
     }
 }
 
@@ -37,6 +43,8 @@ pub(crate) fn view<'a, A>(
     let Some(region @ Region { rows, cols }) = region else {
         return Ok((image.view(), (0.0, 0.0)));
     };
+    let [rows, cols] = [(rows, image.nrows()), (cols, image.ncols())]
+        .map(|(range, len)| range.start..if range.end == usize::MAX { len } else { range.end });
     if rows.is_empty() || cols.is_empty() || rows.end > image.nrows() || cols.end > image.ncols() {
         return Err(SolitonError::Region { region: region.clone(), shape: image.dim() });
     }
@@ -74,6 +82,42 @@ pub fn optical_density<A: Scalar>(
         let (passed, sent) = (atoms.as_() - dark.as_(), probe.as_() - dark.as_());
         if passed > 0.0 && sent > 0.0 { (sent / passed).ln() } else { f64::NAN }
     }))
+}
+
+/// The probe and dark frames of a run of atom frames: of each kind none, one for all, or one for each.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Calibration {
+    /// The probe frames.
+    pub probe: Vec<Array2<f64>>,
+    /// The dark frames. With none, the dark level is zero.
+    pub dark: Vec<Array2<f64>>,
+}
+
+impl Calibration {
+    /// The [`optical_density`] of atom frame number `index` out of `total`, if there is a probe frame.
+    ///
+    /// # Errors
+    /// [`SolitonError::FrameCount`] or [`SolitonError::FrameShape`].
+    pub fn density(
+        &self,
+        atoms: &ArrayRef2<f64>,
+        index: usize,
+        total: usize,
+    ) -> Result<Option<Array2<f64>>, SolitonError> {
+        let kinds = [("probe", &self.probe), ("dark", &self.dark)];
+        let [probe, dark] = kinds.map(|(frame, frames)| match frames.len() {
+            0 | 1 => Ok(frames.first()),
+            count if count == total && index < total => Ok(frames.get(index)),
+            count => Err(SolitonError::FrameCount { frame, count, atoms: total }),
+        });
+        match (probe?, dark?) {
+            (Some(probe), Some(dark)) => optical_density(atoms, probe, dark).map(Some),
+            (Some(probe), None) => {
+                optical_density(atoms, probe, &Array2::zeros(atoms.dim())).map(Some)
+            }
+            (None, _) => Ok(None),
+        }
+    }
 }
 
 /// Whether `image` looks like a camera's counts, which are whole and not negative. An optical

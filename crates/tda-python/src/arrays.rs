@@ -8,6 +8,7 @@ use pyo3::types::PyTuple;
 use rayon::prelude::*;
 use tda_core::{Scalar, memory};
 
+use crate::diagram::PyDiagram;
 use crate::error::{Error, Result, ensure};
 use crate::threads::Threads;
 
@@ -63,7 +64,7 @@ macro_rules! kinds {
                 let array = &self.array;
                 // SAFETY: `Kind::of` saw this type, aligned and in our byte order, and `self` keeps
                 // the memory alive. As for any extension that releases the GIL, no other thread may
-                // write to it meanwhile. A `Flag` is a transparent byte.
+                // write to it meanwhile, or change its type or shape. A `Flag` is a transparent byte.
                 unsafe {
                     match self.kind {
                         Kind::Bool => {
@@ -117,6 +118,8 @@ pub(crate) fn convert<'py>(
 
 /// The items of a list, a stack or any other iterable.
 pub(crate) fn items<'py>(batch: &Bound<'py, PyAny>) -> Result<Vec<Bound<'py, PyAny>>> {
+    // Its items would be its dimensions.
+    ensure!(!batch.is_instance_of::<PyDiagram>(), "a batch is a list of diagrams; give [diagram]");
     let refusal = |_| Error::value(format_args!("a batch must be a list or a stack of inputs"));
     Ok(batch.try_iter().map_err(refusal)?.collect::<PyResult<_>>()?)
 }

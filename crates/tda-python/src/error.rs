@@ -122,7 +122,9 @@ impl From<ReadError> for Error {
             ReadError::Io(error) => return error.into(),
             ReadError::OutOfMemory { .. } => return Cause::Memory(error.to_string()).into(),
             ReadError::Colour => "channel=\"red\", \"green\" or \"blue\"",
-            ReadError::SeveralDatasets { .. } => "dataset=",
+            ReadError::SeveralDatasets { .. } => {
+                "dataset= (or a soliton shot's three with frames=)"
+            }
             ReadError::MaybeHeader { .. } => "header=True or False",
             ReadError::MaybeIndex => "index_column=True or False",
             ReadError::MaybeDecimalComma { .. } => "decimal_comma=True or False",

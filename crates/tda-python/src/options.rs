@@ -37,7 +37,7 @@ settings! {
     String: "text",
     [f64; 2]: "two numbers",
     [usize; 2]: "two whole numbers",
-    [[usize; 2]; 2]: "the rows and then the columns, as in np.s_[10:90, 20:180]",
+    [[usize; 2]; 2]: "the rows and then the columns, counted from the start, as in np.s_[10:90, 20:]",
     Vec<f64>: "a list of numbers",
     Vec<bool>: "True, False, or one of them for each axis",
     Vec<String>: "a list of names",

@@ -1,7 +1,8 @@
 //! `rips`, `rips_each`, and the two ways to make a cloud.
 
-use ndarray::{ArrayRef, ArrayView1, Dimension, Ix1};
+use ndarray::{ArrayRef, ArrayView1, ArrayViewD, Dimension, Ix1};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use tda_cli::Given;
 use tda_core::Scalar;
@@ -169,9 +170,21 @@ fn unmasked_points<'py>(points: &Bound<'py, PyAny>) -> Result<(Array<'py>, Optio
     Ok((array, rows.map(|rows| rows.extract()).transpose()?))
 }
 
+/// Whether the array is square, with a zero diagonal and the same first row and column.
+fn looks_like_distances<A: Scalar>(array: &ArrayViewD<A>) -> bool {
+    let is_like = |i| array[[i, i]].as_() == 0.0 && array[[0, i]].as_() == array[[i, 0]].as_();
+    matches!(*array.shape(), [rows, cols] if rows == cols && rows > 3 && (0..rows).all(is_like))
+}
+
 impl<'py> Held<'py> {
     fn points(points: &Bound<'py, PyAny>) -> Result<Self> {
-        unmasked_points(points).map(|(array, rows)| Self::Points(array, rows))
+        let (array, rows) = unmasked_points(points)?;
+        if with_view!(&array.view(), points => looks_like_distances(points)) {
+            let (py, text) =
+                (points.py(), c"the points look like a distance matrix; give that as distances=");
+            PyErr::warn(py, &py.get_type::<PyUserWarning>(), text, 1)?;
+        }
+        Ok(Self::Points(array, rows))
     }
 
     fn distances(matrix: &Bound<'py, PyAny>) -> Result<Self> {

@@ -1,11 +1,11 @@
 //! Numbers and vectors from diagrams, which may be plain (n, 2) arrays.
 
 use ndarray::{Array1, Array2, Axis};
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyTuple, PyType};
+use pyo3::types::{PyList, PyTuple, PyType};
 use tda_cli::Given;
-use tda_core::{Bars, Diagram, Direction, Interval, memory};
+use tda_core::{Bars, Diagram, DiagramError, Direction, Interval, memory};
 use tda_filtrations::rips::MAX_DIMENSION;
 use tda_summaries::{BettiCurve, Landscape, PersistenceImage, Silhouette, Vectoriser};
 
@@ -26,6 +26,12 @@ enum Input {
     Array(Vec<Interval>),
 }
 
+/// Whether it has an array for each dimension, as ripser.py's `dgms` does.
+fn is_list_of_arrays(input: &Bound<'_, PyAny>) -> bool {
+    let first = input.cast::<PyList>().ok().and_then(|list| list.get_item(0).ok());
+    first.is_some_and(|first| first.cast::<PyUntypedArray>().is_ok_and(|it| it.ndim() == 2))
+}
+
 impl Batch {
     /// An array is taken as the bars of `dimension`. One with no bars to tell its direction takes
     /// `direction`, or else that of the others.
@@ -40,6 +46,19 @@ impl Batch {
             Ok(diagram) => {
                 ensure!(dimension.is_some(), "give dimension= to choose the bars of a Diagram");
                 diagram.get().rust(input.py(), |k| k == chosen).map(Input::Diagram)
+            }
+            Err(_) if is_list_of_arrays(input) => {
+                ensure!(
+                    dimension.is_some(),
+                    "give dimension= to choose among the arrays of a list"
+                );
+                let computed = input.len()?;
+                ensure!(
+                    chosen < computed,
+                    "{}",
+                    DiagramError::NotComputed { dimension: chosen, computed }
+                );
+                intervals(&input.get_item(chosen)?).map(Input::Array)
             }
             Err(_) => intervals(input).map(Input::Array),
         };

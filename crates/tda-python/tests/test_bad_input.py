@@ -59,6 +59,13 @@ VALUE_ERRORS = {
     "order must be at least 1": lambda: tda.distance_matrix([BARS], order=0.5),
     "the resolution must be": lambda: tda.BettiCurve(resolution=0).fit([BARS]),
     "no parameter 'layer'": lambda: tda.Landscape().set_params(layer=2),
+    r"give \[diagram\]": lambda: tda.Landscape(1).fit(tda.rips(IMAGE)),
+    "a list of diagrams": lambda: tda.Entropy().transform(tda.rips(IMAGE)),
+    "add rad or deg": lambda: rings.find(IMAGE, beam=1e-10),
+    "an array has no Stokes Q": lambda: rings.find(IMAGE, stokes="q"),
+    "a dict is no image": lambda: rings.find_each({"image": IMAGE}),
+    "glob.glob": lambda: rings.find("*.fits"),
+    "times must be in plain numbers": lambda: rings.motion(STACK, np.arange(4).astype("m8[s]")),
     "use find_each": lambda: rings.find(STACK),
     "an image has 2 axes": lambda: rings.find(IMAGE[0]),
     "pixel_scale: .* is not a length": lambda: rings.find(IMAGE, pixel_scale="2 parsecs"),
@@ -112,6 +119,20 @@ def test_a_missing_file_is_named(call):
 def test_too_much_is_a_memory_error(call):
     with pytest.raises(MemoryError, match="GB"):
         call()
+
+
+def test_a_folder_with_two_orders_is_not_paired_with_values():
+    for name in ("1", "2", "10"):
+        np.save(name, IMAGE)
+    for call in (rings.motion, solitons.track, solitons.train):
+        for folder in (".", ["."]):
+            with pytest.raises(ValueError, match="give a list of their paths"):
+                call(folder, [0, 1, 2])
+
+
+def test_distances_that_are_given_as_points_get_a_warning():
+    with pytest.warns(match="distances="):
+        tda.rips(1 - np.eye(5))
 
 
 def test_an_unknown_option_lists_the_known_ones():

@@ -47,6 +47,7 @@ class EhtImage:
         ({"pixel_scale": (2, 2.1), "beam": (9, 5, 30)}, "--pixel-scale 2,2.1 --beam 9,5,30"),
         ({"pixel_scale": 0.002 * u.mas, "field_of_view": "0.1mas"}, "--pixel-scale 2 --fov 100"),
         ({"centre": (30, 31), "diameters": [15, 30]}, "--centre 30,31 --diameters 15,30"),
+        ({"pixel_scale": 2, "diameters": (20, "0.08mas")}, "--pixel-scale 2 --diameters 20,80"),
         ({"min_fill": 0.9, "noise": 0.02}, "--min-fill 0.9 --noise 0.02"),
         ({"min_significance": 1e4, "min_arc": 200}, "--min-significance 1e4 --min-arc 200"),
     ],
@@ -90,6 +91,15 @@ def test_polarisation_from_every_input(command):
         assert (found.row, found.diameter, found.orientation) == pytest.approx((30, 42, 60), abs=1)
     rows = rings.find_each(np.stack([STOKES] * 2), polarisation=True)
     assert [round(row["polarisation"]["circular"], 2) for row in rows] == [0.1, 0.1]
+
+
+def test_an_ehtim_image_gives_the_plane_that_is_asked_for_and_keeps_its_north():
+    image = EhtImage(np.array([ring(60), ring(200)]))
+    assert rings.find(image, stokes="Q").rings[0].orientation == pytest.approx(200, abs=1)
+    with pytest.raises(ValueError, match="no Stokes U"):
+        rings.find(image, polarisation=True)
+    with pytest.raises(ValueError, match="knows its north"):
+        rings.find(image, north_first=True)
 
 
 def test_the_directions_of_an_array_can_be_given():
@@ -138,6 +148,7 @@ def test_motion_equals_the_command(command):
     [expected] = command("rings motion . --frame-time 0.5")
     assert expected["pattern_speed"] == pytest.approx(30, rel=0.05)
     check(rings.motion(movie, frame_time=0.5), expected)
+    check(rings.motion(movie, np.arange(12) / 2 * u.min), expected)
     check(rings.motion(sorted(Path().glob("*.npy")), frame_time=0.5), expected)
     backwards = rings.motion(movie[::-1], pd.Series(np.arange(12)[::-1] / 2, index=range(5, 17)))
     timed = rings.motion([EhtImage(image[None], step / 2) for step, image in enumerate(movie)])

@@ -23,6 +23,8 @@ RAW = solitons.simulate(2, solitons=1, photons=900, raw=True)[0]
         ("detect", {}, "detect"),
         ("detect", {"profile": True, "pixel_size": 0.9}, "detect --profile --pixel-size 0.9"),
         ("detect", {"region": np.s_[:120, 4:160]}, "detect --region 0:120,4:160"),
+        ("detect", {"region": np.s_[:, 4:]}, "detect --region 0:132,4:164"),
+        ("fit", {"region": ((0, 132), (4, 164))}, "fit --region :,4:"),
         ("detect", {"min_depth": 0.9, "offset": 0}, "detect --min-depth 0.9 --offset 0"),
         ("detect", {"antidark": True, "width": 5}, "detect --antidark --width 5"),
         ("detect_bright", {"min_contrast": 0.1}, "detect --bright --min-depth 0.1"),

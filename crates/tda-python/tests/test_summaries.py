@@ -45,6 +45,19 @@ def test_distances_equal_the_command(command):
     assert tda.bottleneck(a[1], b[1]) == tda.bottleneck(a, b, dimension=1) == row["distance"]
 
 
+def test_a_list_has_an_array_for_each_dimension():
+    assert tda.wasserstein([B, A], [A, B], dimension=1) == tda.wasserstein(A, B)
+
+
+def test_a_pipeline_can_name_its_columns():
+    union = make_union(tda.BettiCurve(0, resolution=2), tda.Norm(1))
+    pipeline = Pipeline([("rips", tda.Rips()), ("union", union)]).set_output(transform="pandas")
+    pipeline = clone(pipeline)
+    names = ["betticurve__betticurve_0", "betticurve__betticurve_1", "norm__norm"]
+    assert pipeline.fit_transform([A, B]).columns.tolist() == names
+    assert pipeline.get_feature_names_out().tolist() == names
+
+
 def test_no_bars_go_with_either_direction():
     for none in ([], np.empty((0, 2)), np.ma.masked_all((3, 2))):
         assert tda.bottleneck(none, [[5, 1]]) == tda.bottleneck([[1, 5]], none) == 2

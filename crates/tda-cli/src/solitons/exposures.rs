@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow, bail};
 use bec_solitons::SolitonError;
-use bec_solitons::frame::{is_counts, optical_density, order_of_shot};
+use bec_solitons::frame::{Calibration, is_counts, optical_density, order_of_shot};
 use clap::{Args, ValueHint};
 use ndarray::Array2;
 use tda_io::{Content, Frame, Reader};
@@ -35,8 +35,7 @@ pub(super) struct ExposureArgs {
 /// The reader of the inputs, and the probe and dark frames that other files hold.
 pub(super) struct Exposures {
     pub(super) reader: Reader,
-    probe: Vec<Array2<f64>>,
-    dark: Vec<Array2<f64>>,
+    calibration: Calibration,
     /// The last stack of counts that was looked at, and the order of its pages if they are a shot.
     last_stack: Mutex<(PathBuf, Option<[usize; 3]>)>,
 }
@@ -48,9 +47,9 @@ impl ExposureArgs {
             Some(path) => pages(&reader, path, usize::MAX).with_context(|| name_of(path)),
             None => Ok(Vec::new()),
         };
-        let (probe, dark) = (load(&self.probe)?, load(&self.dark)?);
+        let calibration = Calibration { probe: load(&self.probe)?, dark: load(&self.dark)? };
         let reader = reader.frames(self.frames.iter().flatten());
-        Ok(Exposures { reader, probe, dark, last_stack: Mutex::default() })
+        Ok(Exposures { reader, calibration, last_stack: Mutex::default() })
     }
 
     /// Prints `job` of each image of a survey.
@@ -74,15 +73,11 @@ impl Exposures {
     /// The image to analyse.
     pub(super) fn image(&self, input: &Input, frame: Frame) -> Result<Array2<f64>> {
         let atoms = frame.values;
-        let (probe, dark) = match &frame.companions[..] {
-            [probe, dark] => (Some(probe), Some(dark)),
-            _ => (partner(&self.probe, "probe", input)?, partner(&self.dark, "dark", input)?),
+        let density = match &frame.companions[..] {
+            [probe, dark] => Some(optical_density(&atoms, probe, dark)?),
+            _ => self.calibration.density(&atoms, input.index, input.total)?,
         };
-        Ok(match (probe, dark) {
-            (Some(probe), Some(dark)) => optical_density(&atoms, probe, dark)?,
-            (Some(probe), None) => optical_density(&atoms, probe, &Array2::zeros(atoms.dim()))?,
-            _ => self.check_not_raw(input, &atoms).map(|()| atoms)?,
-        })
+        density.map_or_else(|| self.check_not_raw(input, &atoms).map(|()| atoms), Ok)
     }
 
     /// The probe beam of a raw shot would pass for a cloud with no soliton.
@@ -120,22 +115,6 @@ pub(super) fn with_hint(error: SolitonError, image: &Array2<f64>) -> anyhow::Err
 fn pages(reader: &Reader, path: &Path, most: usize) -> Result<Vec<Array2<f64>>> {
     let frames = reader.open(path).map_err(explain)?.take(most);
     frames.map(|frame| Ok(frame.map_err(explain)?.values)).collect()
-}
-
-/// The one of `frames` that goes with `input`.
-fn partner<'a>(
-    frames: &'a [Array2<f64>],
-    kind: &str,
-    input: &Input,
-) -> Result<Option<&'a Array2<f64>>> {
-    match frames.len() {
-        0 | 1 => Ok(frames.first()),
-        count if count == input.total => Ok(frames.get(input.index)),
-        count => bail!(
-            "there are {count} {kind} frames for {} atom frame(s); give one, or one for each",
-            input.total
-        ),
-    }
 }
 
 fn three_names(text: &str) -> Result<[String; 3], &'static str> {

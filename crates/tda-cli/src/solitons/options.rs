@@ -177,7 +177,9 @@ pub(super) fn fraction(text: &str) -> Result<f64, String> {
 fn region(text: &str) -> Result<Region, &'static str> {
     let range = |text: &str| {
         let (start, end) = text.split_once(':')?;
-        Some(start.trim().parse().ok()?..end.trim().parse().ok()?)
+        let number =
+            |text: &str, edge| if text.is_empty() { Some(edge) } else { text.parse().ok() };
+        Some(number(start.trim(), 0)?..number(end.trim(), usize::MAX)?)
             .filter(|range| range.start < range.end)
     };
     let ranges = text.split_once(',').and_then(|(rows, cols)| range(rows).zip(range(cols)));

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypedDict
 
 from . import _native
+from ._arrays import filled
 from ._records import Record, Report
 from ._sources import Source
 
@@ -39,6 +40,11 @@ def with_columns(row: Row, result: type[Record], part: type[Record] | None, of_p
     return {"file": None, "index": None, **dict.fromkeys(columns), **row, **of_part}
 
 
-def listed(numbers: Any) -> Any:
-    """An array or a pandas Series as a list, whatever its index."""
-    return numbers.tolist() if hasattr(numbers, "tolist") else numbers
+def numbers(name: str, given: Any) -> Any:
+    """A number, or a list of them from any sequence. A Quantity keeps its own unit."""
+    if given is None:
+        return None
+    try:
+        return filled(given, float("nan")).astype(float).tolist()
+    except ValueError:
+        raise ValueError(f"{name} must be in plain numbers, but it is {given!r:.60}") from None

@@ -15,6 +15,9 @@ import numpy as np
 
 from ._native import Figure
 
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
 Report = tuple[str, Figure | None]
 ResultT = TypeVar("ResultT", bound="Result")
 
@@ -73,7 +76,7 @@ class Result(Record):
         self._redo = redo
 
     @classmethod
-    def _of(cls, analyse: Callable[[bool], Report]) -> typing.Self:
+    def _of(cls, analyse: Callable[[bool], Report]) -> "Self":
         """`analyse` is told whether to draw, and must pickle."""
         return cls(json.loads(analyse(False)[0]), analyse)
 

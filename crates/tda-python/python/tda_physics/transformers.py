@@ -6,12 +6,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Floats
@@ -53,6 +53,19 @@ class _Transformer:
         """`fit` and then `transform`."""
         inputs = X if hasattr(X, "__len__") or not isinstance(X, Iterable) else list(X)
         return self.fit(inputs).transform(inputs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The name of each column."""
+        return np.array([type(self).__name__.lower()], object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """With "pandas", a summary gives a DataFrame. Diagrams are always a list."""
+        if transform not in (None, "default", "pandas"):
+            raise ValueError(f'the output must be "default" or "pandas", but it is {transform!r}')
+        if transform is not None:
+            # scikit-learn's `clone` copies an attribute of this name.
+            self._sklearn_output_config = {"transform": transform}
+        return self
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -109,42 +122,61 @@ class Rips(_Transformer):
 
 
 @dataclass(eq=False)
-class Entropy(_Transformer):
+class _Summary(_Transformer):
+    dimension: int | None = None
+
+    def _output(self, table: Floats, X: Any) -> Any:
+        if getattr(self, "_sklearn_output_config", {}).get("transform") != "pandas":
+            return table
+        import pandas
+
+        index = X.index if isinstance(X, pandas.Series) else None
+        return pandas.DataFrame(table, index, self.get_feature_names_out())
+
+    def _column(self, summary: Callable[..., float], X: Diagrams) -> Any:
+        if isinstance(X, Diagram):
+            raise ValueError("a batch is a list of diagrams; give [diagram]")
+        numbers = [summary(diagram, **self.get_params()) for diagram in X]
+        return self._output(np.reshape(numbers, (-1, 1)), X)
+
+
+@dataclass(eq=False)
+class Entropy(_Summary):
     """The persistent entropy of one `dimension` of each diagram."""
 
-    dimension: int | None = None
-
-    def transform(self, X: Diagrams) -> Floats:
+    def transform(self, X: Diagrams) -> Any:
         """A matrix of one column."""
-        return np.array([_native.entropy(it, dimension=self.dimension) for it in X]).reshape(-1, 1)
+        return self._column(_native.entropy, X)
 
 
 @dataclass(eq=False)
-class Norm(_Transformer):
+class Norm(_Summary):
     """The `p`-norm of the lifespans in one `dimension` of each diagram."""
 
-    dimension: int | None = None
     p: float = 2.0
 
-    def transform(self, X: Diagrams) -> Floats:
+    def transform(self, X: Diagrams) -> Any:
         """A matrix of one column."""
-        norms = [_native.p_norm(it, self.p, dimension=self.dimension) for it in X]
-        return np.array(norms).reshape(-1, 1)
+        return self._column(_native.p_norm, X)
 
 
 @dataclass(eq=False)
-class _Vectoriser(_Transformer):
+class _Vectoriser(_Summary):
     _kind: ClassVar[str]
-    dimension: int | None = None
 
     def fit(self, X: Diagrams, y: Any = None) -> Self:
         """Fixes the sample points: those of the ranges that were given, or else over these bars."""
         self.vectoriser_ = _native.Vectoriser.fit(self._kind, X, **self._options())
         return self
 
-    def transform(self, X: Diagrams) -> Floats:
+    def transform(self, X: Diagrams) -> Any:
         """A row for each diagram, flattened from `shape_`."""
-        return self._fitted().transform(X, **self._options())
+        return self._output(self._fitted().transform(X, **self._options()), X)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The name of each column, such as `landscape_7`."""
+        [name], (rows, cols) = super().get_feature_names_out(), self.shape_
+        return np.array([f"{name}_{number}" for number in range(rows * cols)], object)
 
     @property
     def samples_(self) -> Floats:

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use bec_solitons::SolitonError;
-use bec_solitons::frame::{is_counts, optical_density, order_of_shot};
+use bec_solitons::frame::{Calibration, is_counts, optical_density, order_of_shot};
 use ndarray::Array2;
 use tda_io::Reader;
 
@@ -15,8 +15,7 @@ use crate::tools::Task;
 
 pub(super) struct Exposures {
     pub(super) reader: Reader,
-    probe: Vec<Array2<f64>>,
-    dark: Vec<Array2<f64>>,
+    calibration: Calibration,
     /// For each source, the order of its pages if they are a camera's three frames.
     orders: Vec<OnceLock<Option<[usize; 3]>>>,
 }
@@ -32,26 +31,26 @@ impl Exposures {
                 Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
             })
         };
-        let (probe, dark) = (load("probe")?, load("dark")?);
+        let calibration = Calibration { probe: load("probe")?, dark: load("dark")? };
         let reader = reader.frames(options.get::<Vec<String>>("frames")?.unwrap_or_default());
-        Ok(Self { reader, probe, dark, orders: vec![OnceLock::new(); sources] })
+        Ok(Self { reader, calibration, orders: vec![OnceLock::new(); sources] })
     }
 
     /// The image to analyse.
     pub(super) fn density<'a>(&self, task: Task<'a, '_>) -> Result<Plane<'a>> {
         let Task { image, position, sources, .. } = task;
         let atoms = image.values;
-        if let [probe, dark] = &image.companions[..] {
-            return Ok(optical_density(&atoms, probe, dark)?.into());
+        // Single images are numbered along their list, and those of a stack along it.
+        let Position { source, index, total } = position;
+        let (number, count) = if total == 1 { (source, sources.len()) } else { (index, total) };
+        let density = match &image.companions[..] {
+            [probe, dark] => Some(optical_density(&atoms, probe, dark)?),
+            _ => self.calibration.density(&atoms, number, count)?,
+        };
+        match density {
+            Some(density) => Ok(density.into()),
+            None => self.check_not_raw(&atoms, position, sources).map(|()| atoms),
         }
-        let partner = |frames, kind| partner(frames, kind, position, sources.len());
-        Ok(match (partner(&self.probe, "probe")?, partner(&self.dark, "dark")?) {
-            (Some(probe), Some(dark)) => optical_density(&atoms, probe, dark)?.into(),
-            (Some(probe), None) => {
-                optical_density(&atoms, probe, &Array2::zeros(atoms.dim()))?.into()
-            }
-            _ => self.check_not_raw(&atoms, position, sources).map(|()| atoms)?,
-        })
     }
 
     /// The probe beam of a raw shot would pass for a cloud with no soliton.
@@ -87,22 +86,4 @@ pub(super) fn with_hint(error: SolitonError, image: &Plane) -> Error {
 fn pages(source: &Source, reader: &Reader, most: usize) -> Result<Vec<Array2<f64>>> {
     let (_, images) = source.open(reader).map_err(|error| error.in_file(source.file()))?;
     images.take(most).map(|image| Ok(image?.values.into_owned())).collect()
-}
-
-/// The one of `frames` that goes with an image: the only one, or that of its page in a stack, or
-/// that of its place in a list of single images.
-fn partner<'a>(
-    frames: &'a [Array2<f64>],
-    kind: &str,
-    Position { source, index, total }: Position,
-    sources: usize,
-) -> Result<Option<&'a Array2<f64>>> {
-    let (atoms, number) = if total == 1 { (sources, source) } else { (total, index) };
-    match frames.len() {
-        0 | 1 => Ok(frames.first()),
-        count if count == atoms => Ok(frames.get(number)),
-        count => Err(Error::value(format_args!(
-            "there are {count} {kind} frames for {atoms} atom frame(s); give one, or one for each"
-        ))),
-    }
 }

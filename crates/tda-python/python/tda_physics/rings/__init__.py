@@ -16,7 +16,7 @@ from .. import _calls, _native, _sources
 from .._arrays import Floats
 from .._calls import Row
 from .._records import Report
-from ._options import FinderOptions, FindOptions, ScanOptions, as_text, parting
+from ._options import FinderOptions, FindOptions, ScanOptions, as_text, intake
 from ._results import (
     Evidence,
     Hole,
@@ -93,7 +93,7 @@ def find(image: Any, **options: Unpack[FindOptions]) -> Verdict:
     dataset, stokes, channel, header, index_column, columns, decimal_comma
         How a file is read, as in docs/files.md.
     """
-    sources = _sources.of_image(image, parting(options))
+    sources = _sources.of_image(image, intake(options))
     return Verdict._of(partial(_calls.analyse, "find", sources, as_text(options)))
 
 
@@ -105,7 +105,7 @@ def find_each(
     Gives a dict for each image, for `pandas.DataFrame`: `file`, `index`, the keys of
     `Verdict.to_dict`, those of the main ring, and `error`, which is None unless the image failed.
     """
-    sources = _sources.of_batch(images, parting(options))
+    sources = _sources.of_batch(images, intake(options))
     rows = _calls.rows("find", sources, {**as_text(options), "threads": threads})
     return [_calls.with_columns(row, Verdict, Ring, _first(row, "rings")) for row in rows]
 
@@ -122,10 +122,11 @@ def motion(
     Give one of `times`, in the order of the images, or `frame_time`. With neither, the images' own
     times count, or else they are one unit apart. The other options are those of `find`.
     """
-    sources = _sources.of_batch(images)
+    sources = _sources.of_batch(images, intake(options, is_paired=times is not None))
     if times is None:
         sources = _sources.in_series_order(sources)
-    given = {**as_text(options), "times": _calls.listed(times), "frame_time": frame_time}
+    given = {**as_text(options), "times": _calls.numbers("times", times)}
+    given["frame_time"] = _calls.numbers("frame_time", frame_time)
     return Motion._of(partial(_motion, sources, given))
 
 
@@ -154,14 +155,18 @@ def scan(image: Any, **options: Unpack[ScanOptions]) -> Scan:
     phase_diagram : list of float
         Adds the L-T phase diagram at these cutoffs.
     """
-    return Scan._of(partial(_calls.analyse, "scan", _sources.of_image(image), as_text(options)))
+    return Scan._of(
+        partial(_calls.analyse, "scan", _sources.of_image(image, intake(options)), as_text(options))
+    )
 
 
 def scan_each(
     images: Any, *, threads: int | None = None, **options: Unpack[ScanOptions]
 ) -> list[Row]:
     """`scan` on a batch, with rows as `find_each` gives, and the main hole's keys in each."""
-    rows = _calls.rows("scan", _sources.of_batch(images), {**as_text(options), "threads": threads})
+    rows = _calls.rows(
+        "scan", _sources.of_batch(images, intake(options)), {**as_text(options), "threads": threads}
+    )
     return [_calls.with_columns(row, Scan, TrackedHole, _first(row, "holes")) for row in rows]
 
 
@@ -176,7 +181,8 @@ def simulate(
     """A stack of simulated images, and a row of the truth about each, as `tda rings simulate`.
 
     The kinds of source, such as "ring", "crescent" and "jet", take turns; by default all do.
-    `max_noise` is a share of the peak.
+    `max_noise` is a share of the peak. A row has `index`, `kind`, the right `class`, and the
+    source's `row`, `col` and `size`.
     """
     kinds = [kind] if isinstance(kind, str) else kind
     images, truth = _native.simulate_rings(

@@ -56,8 +56,17 @@ class ScanOptions(Framing, total=False):
     phase_diagram: Sequence[float] | Floats
 
 
-def parting(options: Mapping[str, Any]) -> _sources.Parting:
-    return _stokes_planes if options.get("polarisation") is True else _sources.whole
+def intake(options: Mapping[str, Any], is_paired: bool = False) -> _sources.Intake:
+    is_polarised = bool(options.get("polarisation"))
+    stokes = str(options.get("stokes") or "I").upper()
+    if stokes not in ("I", "Q", "U", "V"):
+        raise ValueError(f"stokes must be I, Q, U or V, but it is {options['stokes']!r}")
+    return _sources.Intake(
+        part=_stokes_planes if is_polarised else None,
+        stokes="IQUV" if is_polarised else stokes,
+        has_directions=any(options.get(key) is not None for key in ("north_first", "west_first")),
+        is_paired=is_paired,
+    )
 
 
 def _stokes_planes(array: Array) -> list[Array]:
@@ -78,7 +87,16 @@ def as_text(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def _text(length: Length) -> str:
     if isinstance(length, list | tuple) or getattr(length, "ndim", 0) > 0:
-        return ",".join(map(_text, length))
+        texts = [_text(part) for part in length]
+        # The command would give a bare first length the unit of the second.
+        if (
+            len(texts) > 1
+            and texts[1][-1:].isalpha()
+            and texts[1] != "inf"
+            and texts[0][-1:].isdigit()
+        ):
+            texts[0] += "uas"
+        return ",".join(texts)
     if hasattr(length, "unit"):
         return f"{float(length.value)}{length.unit}"
     return str(float(length) if isinstance(length, np.floating) else length)

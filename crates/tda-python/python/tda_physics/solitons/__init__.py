@@ -197,7 +197,8 @@ def simulate(
     By default each has 0 to 4 solitons. `trap` is "harmonic" or "box", `thermal` is the thermal
     share of the central density, and `noise` is a multiple of the usual. `photons` a pixel adds a
     camera, and `raw` gives its three frames for each shot. `period` makes a series of one cloud,
-    whose solitons swing once in so many images.
+    whose solitons swing once in so many images. A row has `index`, `label`, `count`, `cloud`, and
+    the places of the `solitons` and `vortices`.
     """
     images, truth = _native.simulate_solitons(
         count,

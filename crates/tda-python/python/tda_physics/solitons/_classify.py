@@ -142,7 +142,9 @@ def _examples(
     images: Any, labels: Any, threads: int | None, options: Mapping[str, Any]
 ) -> tuple[_Examples, dict[str, Any]]:
     """The examples that did not fail, and those of the options that a model keeps."""
-    sources, given = prepared(_sources.of_batch, images, {**options, "threads": threads})
+    sources, given = prepared(
+        _sources.of_batch, images, {**options, "threads": threads}, is_paired=True
+    )
     rows, labels = list(_calls.rows("features", sources, given)), np.asarray(labels)
     if labels.shape != (len(rows),):
         raise ValueError(f"there are {len(rows)} images, but the labels have shape {labels.shape}")

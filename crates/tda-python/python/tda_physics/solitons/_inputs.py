@@ -7,11 +7,16 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from .. import _calls, _sources
 from .._arrays import Array
 from .._calls import Reading, Row
 from .._records import Record, Result, ResultT
 from .._sources import Source
+
+#: The end of a region that runs to the image's edge.
+_EDGE = np.iinfo(np.uintp).max
 
 
 class Exposures(Reading, total=False):
@@ -70,27 +75,29 @@ def of_each(
 
 
 def prepared(
-    read: Any, images: Any, options: Mapping[str, Any]
+    read: Any, images: Any, options: Mapping[str, Any], is_paired: bool = False
 ) -> tuple[list[Source], dict[str, Any]]:
     """The sources that `read` finds, and the options in the native module's terms."""
     given = {key: value for key, value in options.items() if value is not None}
-    part: _sources.Parting = _sources.whole
+    part = None
     if "dark" in given and "probe" not in given:
         raise ValueError("a dark frame needs a probe frame")
     for frame in {"probe", "dark"} & given.keys():
-        given[frame] = _sources.of_batch(given[frame])
+        given[frame] = _sources.of_batch(given[frame], _sources.Intake())
     if (frames := given.get("frames")) is not None:
-        frames = frames.split(",") if isinstance(frames, str) else _calls.listed(frames)
-        if "probe" in given or not isinstance(frames, Sequence) or len(frames) != 3:
+        frames = frames.split(",") if isinstance(frames, str) else np.ravel(frames).tolist()
+        if "probe" in given or len(frames) != 3:
             raise ValueError("frames names the atom, probe and dark frames, as in (0, 1, 2)")
         given["frames"] = [str(frame).strip() for frame in frames]
         part = partial(_shots, given["frames"])
     if isinstance(given.get("region"), tuple):
         given["region"] = [
-            (it.start or 0, it.stop) if isinstance(it, slice) and it.step in (None, 1) else it
+            (it.start or 0, _EDGE if it.stop is None else it.stop)
+            if isinstance(it, slice) and it.step in (None, 1)
+            else it
             for it in given["region"]
         ]
-    return read(images, part), given
+    return read(images, _sources.Intake(part, is_paired=is_paired)), given
 
 
 def _shots(frames: list[str], stack: Array) -> list[Array]:

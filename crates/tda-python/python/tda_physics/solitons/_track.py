@@ -47,8 +47,13 @@ def track(
     """
     if sum(given is not None for given in (times, frame_time, time_attribute)) != 1:
         raise ValueError("give one of times, frame_time and time_attribute")
-    clock = partial(_times, _calls.listed(times), frame_time, time_attribute)
-    sources, given = prepared(_sources.of_batch, images, {**options, "threads": threads})
+    step = _calls.numbers("frame_time", frame_time)
+    if step is not None and not (isinstance(step, float) and step > 0):
+        raise ValueError(f"frame_time must be a number above 0, but it is {frame_time!r}")
+    clock = partial(_times, _calls.numbers("times", times), step, time_attribute)
+    sources, given = prepared(
+        _sources.of_batch, images, {**options, "threads": threads}, is_paired=times is not None
+    )
     linking = {
         "max_gap": max_gap,
         "min_length": min_length,
@@ -66,15 +71,13 @@ def _times(
             raise ValueError("time_attribute needs a file for each shot; give times instead")
         return [_native.read_attribute(path, str(attribute)) for path in paths]
     if step is not None:
-        if not isinstance(step, int | float | np.number) or not step > 0:
-            raise ValueError(f"frame_time must be a number above 0, but it is {step!r}")
         order = _native.series_order(paths) if paths == files else range(len(files))
-        return [rank * float(step) for rank in np.argsort(order).tolist()]
+        return [rank * step for rank in np.argsort(order).tolist()]
     if np.shape(times) != (len(files),):
         raise ValueError(
             f"there are {len(files)} shots, but the times have shape {np.shape(times)}"
         )
-    return list(np.array(times, np.float64))
+    return list(times)
 
 
 def _track(sources: list[Source], options: Row, clock: Any, linking: Row, draws: bool) -> Report:
