@@ -16,7 +16,8 @@ use crate::{Diagram, DiagramError, Direction, Interval, LocatedDiagram, SavedLoc
 const FORMAT: u32 = 1;
 
 impl Diagram {
-    /// The diagram as one line of JSON, which [`from_json`](Self::from_json) reads back bit for bit.
+    /// The diagram as one line of JSON, which [`from_json`](Self::from_json) reads back bit for
+    /// bit.
     ///
     /// ```
     /// use tda_core::{Diagram, Direction, Interval};
@@ -36,7 +37,7 @@ impl Diagram {
     /// Only `h0` is required. Without `direction`, the finite bars tell it.
     ///
     /// # Errors
-    /// [`DiagramError::Unreadable`], with the cause and its place in the text.
+    /// [`DiagramError::Unreadable`], with the cause and its line and column.
     pub fn from_json(json: &str) -> Result<Self, DiagramError> {
         serde_json::from_str(json).map_err(|error| DiagramError::Unreadable(error.to_string()))
     }

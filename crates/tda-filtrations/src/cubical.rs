@@ -101,7 +101,8 @@ pub enum Construction {
     /// `top_dimensional_cells`, or the T-construction.
     #[default]
     Squares,
-    /// Vertices, so the growing set is 4- or 6-connected: GUDHI's `vertices`, or the V-construction.
+    /// Vertices, so the growing set is 4- or 6-connected: GUDHI's `vertices`, or the
+    /// V-construction.
     Vertices,
 }
 
@@ -259,9 +260,9 @@ impl Cubical {
         image: &ArrayRef<A, D>,
     ) -> Result<LocatedDiagram<D::Pixel>, CubicalError> {
         let field = self.located_field(image)?;
-        let ((diagram, places), layout) =
+        let ((diagram, locations), layout) =
             CubicalBuffers::lend(&field, |buffers| engine::locate(self, &field, buffers))?;
-        Ok(LocatedDiagram::from_parts(diagram, places, Pixels(layout, PhantomData))?)
+        Ok(LocatedDiagram::from_parts(diagram, locations, Pixels(layout, PhantomData))?)
     }
 
     /// As [`locate`](Self::locate), and able to trace a cycle for each bar above H0.

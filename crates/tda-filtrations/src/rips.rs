@@ -164,8 +164,8 @@ impl Rips {
     /// The value at which each point enters, in place of zero: ripser.py's diagonal.
     ///
     /// An edge then enters at its length or with the later of its ends, whichever is last. A value
-    /// may be negative, and a point at ∞ never enters. A matrix's own diagonal is passed over, so it
-    /// can be given here. This replaces any [`distance_to_measure`](Self::distance_to_measure).
+    /// may be negative, and a point at ∞ never enters. A matrix's own diagonal is passed over, so
+    /// it can be given here. This replaces any [`distance_to_measure`](Self::distance_to_measure).
     ///
     /// ```
     /// use ndarray::array;
@@ -184,9 +184,9 @@ impl Rips {
     /// Weights the points by their distance to measure (DTM), so that outliers enter late.
     ///
     /// A point's weight `w` is its root mean square distance to the `neighbours` nearest points,
-    /// itself among them. It enters at `2w`, and an edge at its length plus the weights of its ends,
-    /// but not before them. This is GUDHI's `DTMRipsComplex` with `k = neighbours`. It replaces any
-    /// [`vertex_values`](Self::vertex_values).
+    /// itself among them. It enters at `2w`, and an edge at its length plus the weights of its
+    /// ends, but not before them. This is GUDHI's `DTMRipsComplex` with `k = neighbours`. It
+    /// replaces any [`vertex_values`](Self::vertex_values).
     pub fn distance_to_measure(self, neighbours: usize) -> Self {
         Self { vertex_values: Some(VertexValues::DistanceToMeasure(neighbours)), ..self }
     }

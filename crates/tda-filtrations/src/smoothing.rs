@@ -177,9 +177,9 @@ fn smooth(
                 read_row(next, &mut pixels[start_of(next)..][..cols]);
             }
             weighted_sum(simd, &pixels, starts, down, &mut line[margin..], cols);
-            for place in (0..margin).chain(margin + cols..cols + 2 * margin) {
-                let source = col_sources[place];
-                line[place] = if source < cols { line[margin + source] } else { 0.0 };
+            for index in (0..margin).chain(margin + cols..cols + 2 * margin) {
+                let source = col_sources[index];
+                line[index] = if source < cols { line[margin + source] } else { 0.0 };
             }
             weighted_sum(simd, &line, &shifts, across, &mut result[row * cols..], cols);
         }

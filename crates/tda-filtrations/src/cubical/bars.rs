@@ -1,4 +1,4 @@
-//! The bars that an engine finds, with their places if those are wanted.
+//! The bars that an engine finds, with their locations if those are wanted.
 
 use std::fmt::Debug;
 
@@ -7,41 +7,41 @@ use tda_core::{Direction, Interval, OutOfMemory};
 use crate::memory;
 
 /// The index of the death that never comes.
-pub(super) const NOWHERE: u32 = u32::MAX;
+pub(super) const NO_LOCATION: u32 = u32::MAX;
 
 /// What an engine remembers of where a pixel is: its index, or nothing at no cost.
-pub(super) trait Place: Copy + Debug + Default {
+pub(super) trait Location: Copy + Debug + Default {
     fn at(index: u32) -> Self;
 }
 
-impl Place for () {
+impl Location for () {
     #[inline(always)]
     fn at(_: u32) {}
 }
 
-impl Place for u32 {
+impl Location for u32 {
     #[inline(always)]
     fn at(index: u32) -> Self {
         index
     }
 }
 
-/// A level with its place.
+/// A level with its location.
 pub(super) type Event<P> = (f64, P);
 
 /// The bars of one dimension, in levels.
 #[derive(Debug, Default)]
 pub(super) struct Bars<P> {
     intervals: Vec<Interval>,
-    places: Vec<[P; 2]>,
+    locations: Vec<[P; 2]>,
 }
 
-impl<P: Place> Bars<P> {
+impl<P: Location> Bars<P> {
     #[inline]
     pub(super) fn with_capacity(bars: usize) -> Self {
         let mut empty = Self::default();
         memory::reserve(&mut empty.intervals, bars);
-        memory::reserve(&mut empty.places, bars);
+        memory::reserve(&mut empty.locations, bars);
         empty
     }
 
@@ -50,23 +50,23 @@ impl<P: Place> Bars<P> {
     pub(super) fn extend(&mut self, candidates: impl ExactSizeIterator<Item = [Event<P>; 2]>) {
         let mut count = self.intervals.len();
         self.intervals.resize(count + candidates.len(), Interval::default());
-        self.places.resize(self.intervals.len(), Default::default());
+        self.locations.resize(self.intervals.len(), Default::default());
         let intervals = &mut self.intervals[..];
-        let places = &mut self.places[..intervals.len()];
+        let locations = &mut self.locations[..intervals.len()];
         for [birth, death] in candidates {
             intervals[count] = Interval::new(birth.0, death.0);
-            places[count] = [birth.1, death.1];
+            locations[count] = [birth.1, death.1];
             count += usize::from(birth.0 < death.0);
         }
         self.intervals.truncate(count);
-        self.places.truncate(count);
+        self.locations.truncate(count);
     }
 
     /// The same bars, with room for one more.
     #[inline(always)]
     pub(super) fn grown(&mut self) -> Result<&mut Self, OutOfMemory> {
         memory::grow(&mut self.intervals)?;
-        memory::grow(&mut self.places)?;
+        memory::grow(&mut self.locations)?;
         Ok(self)
     }
 
@@ -75,17 +75,17 @@ impl<P: Place> Bars<P> {
     pub(super) fn push(&mut self, [birth, death]: [Event<P>; 2]) {
         if birth.0 < death.0 {
             self.intervals.push(Interval::new(birth.0, death.0));
-            self.places.push([birth.1, death.1]);
+            self.locations.push([birth.1, death.1]);
         }
     }
 
     /// Adds an essential bar.
     #[inline(always)]
     pub(super) fn push_essential(&mut self, birth: Event<P>) {
-        self.push([birth, (f64::INFINITY, P::at(NOWHERE))]);
+        self.push([birth, (f64::INFINITY, P::at(NO_LOCATION))]);
     }
 
-    /// The bars in the image's own values, and their places.
+    /// The bars in the image's own values, and their locations.
     #[inline]
     pub(super) fn finish(mut self, direction: Direction) -> (Vec<Interval>, Vec<[P; 2]>) {
         if direction == Direction::Falling {
@@ -96,8 +96,8 @@ impl<P: Place> Bars<P> {
         // Diagrams are kept by the thousand, so they should not hold on to unused room.
         if self.intervals.capacity() > 2 * self.intervals.len() + 16 {
             self.intervals.shrink_to_fit();
-            self.places.shrink_to_fit();
+            self.locations.shrink_to_fit();
         }
-        (self.intervals, self.places)
+        (self.intervals, self.locations)
     }
 }

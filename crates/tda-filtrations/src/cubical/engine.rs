@@ -4,7 +4,7 @@
 
 use tda_core::{BarCells, CellPair, Diagram, Reduction, memory};
 
-use super::bars::{Bars, NOWHERE, Place};
+use super::bars::{Bars, Location, NO_LOCATION};
 use super::buffers::Scratch;
 use super::cycles::{Seed, Source};
 use super::field::Levels;
@@ -46,14 +46,16 @@ pub(super) fn locate(
     }
     let complex = surface(options, levels)?;
     let bars = image::periodic::bars(&complex, vectors, &mut scratch.image);
-    let (diagram, mut places) = finish(options, levels, bars)?;
-    // The periodic engine's places are cells.
+    let (diagram, mut locations) = finish(options, levels, bars)?;
+    // The periodic engine's locations are cells.
     let [_, rows, stride] = levels.shape();
-    for place in places.iter_mut().flatten().flatten().filter(|place| **place != NOWHERE) {
-        let [_, row, col] = complex.voxel_of(*place as usize);
-        *place = (row * stride + col) as u32;
+    for location in
+        locations.iter_mut().flatten().flatten().filter(|location| **location != NO_LOCATION)
+    {
+        let [_, row, col] = complex.voxel_of(*location as usize);
+        *location = (row * stride + col) as u32;
     }
-    Ok(((diagram, places), Layout { rows, stride }))
+    Ok(((diagram, locations), Layout { rows, stride }))
 }
 
 /// The bars with their cells in the complex, and what their cycles are traced from.
@@ -65,7 +67,7 @@ pub(super) fn cycles(
     if levels.is_volume() {
         return reduce(options, levels);
     }
-    let (complex, (diagram, places), layout) = if is_surface(levels) {
+    let (complex, (diagram, locations), layout) = if is_surface(levels) {
         let complex = surface(options, levels)?;
         let bars = image::periodic::bars(&complex, buffers.vectors, &mut buffers.located.image);
         (complex, finish(options, levels, bars)?, None)
@@ -74,14 +76,15 @@ pub(super) fn cycles(
         (CubicalComplex::new(options, levels)?, found, Some(layout))
     };
     diagram.bars(1)?;
-    let cell =
-        |place: u32| layout.map_or(place as usize, |layout| complex.cell(layout.pixel(place)));
-    let seeds = memory::collect(places[1].iter().map(|places| match *places {
-        [edge, NOWHERE] => Seed::Closing(cell(edge)),
+    let cell = |location: u32| {
+        layout.map_or(location as usize, |layout| complex.cell(layout.pixel(location)))
+    };
+    let seeds = memory::collect(locations[1].iter().map(|locations| match *locations {
+        [edge, NO_LOCATION] => Seed::Closing(cell(edge)),
         [_, last] => Seed::Hole(cell(last)),
     }))?;
     let cells =
-        places.into_iter().map(|bars| memory::collect(bars.iter().map(|bar| bar.map(cell))));
+        locations.into_iter().map(|bars| memory::collect(bars.iter().map(|bar| bar.map(cell))));
     Ok(((diagram, cells.collect::<Result<_, _>>()?), complex, Source::Image(seeds)))
 }
 
@@ -111,9 +114,9 @@ fn surface(options: &Cubical, levels: &dyn Levels) -> Result<CubicalComplex, Cub
     CubicalComplex::new(options, levels)
 }
 
-/// The bars of H0 up to H3, and how their places are counted.
+/// The bars of H0 up to H3, and how their locations are counted.
 #[inline]
-fn sweep<P: Place>(
+fn sweep<P: Location>(
     options: &Cubical,
     levels: &dyn Levels,
     vectors: VectorLevel,
@@ -135,20 +138,21 @@ fn sweep<P: Place>(
     Ok(([h0, h1, Bars::default(), Bars::default()], Layout { rows, stride }))
 }
 
-/// The diagram of the dimensions that were asked for, and the places of the bars if they have any.
+/// The diagram of the dimensions that were asked for, and the locations of the bars if they have
+/// any.
 #[inline]
-fn finish<P: Place>(
+fn finish<P: Location>(
     options: &Cubical,
     levels: &dyn Levels,
     bars: [Bars<P>; 4],
 ) -> Result<Found<P>, CubicalError> {
     let count = options.top_dimension(levels.is_volume()) + 1;
     let kept = if size_of::<P>() > 0 { count } else { 0 };
-    let (mut dimensions, mut places) = (Vec::with_capacity(count), Vec::with_capacity(kept));
+    let (mut dimensions, mut locations) = (Vec::with_capacity(count), Vec::with_capacity(kept));
     for bars in bars.into_iter().chain(std::iter::repeat_with(Bars::default)).take(count) {
         let (intervals, found) = bars.finish(options.direction);
         dimensions.push(intervals);
-        places.extend((kept > 0).then_some(found));
+        locations.extend((kept > 0).then_some(found));
     }
-    Ok((Diagram::new(options.direction, dimensions)?, places))
+    Ok((Diagram::new(options.direction, dimensions)?, locations))
 }

@@ -114,10 +114,10 @@ impl<'a, A: Scalar> Field<'a, A> {
     /// The first NaN that is not masked, in row-major order.
     #[cold]
     fn nan_error(&self) -> CubicalError {
-        let is_masked = |place| self.mask.is_some_and(|mask| mask[place]);
+        let is_masked = |index| self.mask.is_some_and(|mask| mask[index]);
         let mut pixels = self.pixels.indexed_iter();
-        let nan = pixels.find(|&(place, pixel)| pixel.as_().is_nan() && !is_masked(place));
-        let (plane, row, col) = nan.map_or((0, 0, 0), |(place, _)| place);
+        let nan = pixels.find(|&(index, pixel)| pixel.as_().is_nan() && !is_masked(index));
+        let (plane, row, col) = nan.map_or((0, 0, 0), |(index, _)| index);
         match self.is_volume {
             true => CubicalError::NanVoxel { plane, row, col },
             false => CubicalError::NanPixel { row, col },

@@ -1,6 +1,6 @@
 //! H0 and H1 of an image, from its critical pixels alone.
 //!
-//! Pixels are totally ordered: by level, and among equals by place. H0 follows the components of
+//! Pixels are totally ordered: by level, and among equals row by row. H0 follows the components of
 //! the growing set upwards. H1, by duality, follows those of its complement downwards, with the
 //! outside of the image as the oldest. Components start only at extrema and meet only at saddles,
 //! so both are read from one small graph:
@@ -12,8 +12,8 @@
 //!    minima and, at once, between two maxima.
 //! 3. [`contraction`] pairs every edge with one extremum, mostly without sorting.
 //!
-//! A *place* is `row * stride + col`, where `stride` is one more than the image's width: the spare
-//! column, like the rows before and after the image, is the outside.
+//! A pixel's location is its linear index `row * stride + col`, where `stride` is one more than the
+//! image's width: the spare column, like the rows before and after the image, is the outside.
 
 mod contraction;
 mod graph;
@@ -22,7 +22,7 @@ pub(super) mod periodic;
 mod scan;
 mod walks;
 
-use super::bars::{Bars, Place};
+use super::bars::{Bars, Location};
 use super::field::Levels;
 use super::{Construction, CubicalError};
 use crate::{VectorLevel, memory};
@@ -47,8 +47,8 @@ pub(super) struct Scratch<P> {
     contraction: Contraction,
 }
 
-/// The bars of H0 and H1, and the stride of their places.
-pub(super) fn bars<P: Place>(
+/// The bars of H0 and H1, and the stride of their locations.
+pub(super) fn bars<P: Location>(
     image: &dyn Levels,
     construction: Construction,
     vectors: VectorLevel,

@@ -15,7 +15,7 @@ use std::hint::select_unpredictable as select;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::CubicalError;
-use super::bars::{Bars, Event, Place};
+use super::bars::{Bars, Event, Location};
 use super::events::Events;
 use super::field::{Block, Levels};
 use super::lists::{IndexList, RUN, WORD};
@@ -34,7 +34,7 @@ pub(super) struct Scratch<P> {
     stack: Vec<Event<P>>,
 }
 
-pub(super) fn bars<P: Place>(
+pub(super) fn bars<P: Location>(
     line: &dyn Levels,
     vectors: VectorLevel,
     Scratch { turns, list, stack }: &mut Scratch<P>,
@@ -58,8 +58,8 @@ pub(super) fn bars<P: Place>(
         turns.levels[0] = std::mem::replace(&mut previous, turns.levels[wall - 1]);
         turns.levels[wall] = f64::INFINITY;
         dispatch!(vectors.0, simd => {
-            for (place, index) in turns.places[..wall].iter_mut().zip(start as u32..) {
-                *place = P::at(index.wrapping_sub(1));
+            for (location, index) in turns.locations[..wall].iter_mut().zip(start as u32..) {
+                *location = P::at(index.wrapping_sub(1));
             }
             list_turns(simd, &turns.levels, wall - usize::from(end < len), &mut is_rising, list);
             list.push_bits(simd, u64::from(end == len), wall as u32);
@@ -119,7 +119,7 @@ fn list_turns<S: Simd>(
 
 /// Takes every bar that is ready out of the first `len` turns, and counts those that stay.
 #[inline(always)]
-fn pair_neighbours<S: Simd, P: Place>(
+fn pair_neighbours<S: Simd, P: Location>(
     simd: S,
     turns: &mut Events<P>,
     len: usize,
@@ -147,14 +147,14 @@ fn pair_neighbours<S: Simd, P: Place>(
 }
 
 #[inline(always)]
-fn dip_and_peak<P: Place>(pair: [Event<P>; 2]) -> [Event<P>; 2] {
-    let [(a, a_place), (b, b_place)] = pair;
-    let (dip, peak) = select(a < b, (a_place, b_place), (b_place, a_place));
+fn dip_and_peak<P: Location>(pair: [Event<P>; 2]) -> [Event<P>; 2] {
+    let [(a, a_location), (b, b_location)] = pair;
+    let (dip, peak) = select(a < b, (a_location, b_location), (b_location, a_location));
     [(if a < b { a } else { b }, dip), (if a > b { a } else { b }, peak)]
 }
 
 #[inline(always)]
-fn push_turn<P: Place>(turn: Event<P>, stack: &mut Vec<Event<P>>, bars: &mut Bars<P>) {
+fn push_turn<P: Location>(turn: Event<P>, stack: &mut Vec<Event<P>>, bars: &mut Bars<P>) {
     let is_dip = stack.len().is_multiple_of(2);
     // Of two equal levels the later is the higher, as everywhere in the filtration.
     while let [.., first, second] = stack[..]

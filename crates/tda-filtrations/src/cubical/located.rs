@@ -87,7 +87,7 @@ impl Axes for Ix3 {
     type Pixel = (usize, usize, usize);
 }
 
-/// How an engine counts its places: `(plane * rows + row) * stride + col`.
+/// How an engine counts its locations: `(plane * rows + row) * stride + col`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     pub(super) rows: usize,
@@ -96,8 +96,8 @@ pub(super) struct Layout {
 
 impl Layout {
     #[inline]
-    pub(super) fn pixel<P: Pixel>(self, place: u32) -> P {
-        let (row, col) = (place as usize / self.stride, place as usize % self.stride);
+    pub(super) fn pixel<P: Pixel>(self, location: u32) -> P {
+        let (row, col) = (location as usize / self.stride, location as usize % self.stride);
         P::at(if P::AXES == 3 { [row / self.rows, row % self.rows, col] } else { [0, row, col] })
     }
 }
@@ -112,7 +112,7 @@ impl<P: Pixel> Locator for Pixels<P> {
 
     #[inline]
     fn bar(&self, interval: Interval, CellPair { birth, death }: CellPair<u32>) -> LocatedBar<P> {
-        let death_pixel = death.map(|place| self.0.pixel(place));
+        let death_pixel = death.map(|location| self.0.pixel(location));
         LocatedBar { interval, birth_pixel: self.0.pixel(birth), death_pixel }
     }
 }

@@ -29,7 +29,7 @@ use std::ops::Range;
 
 use tda_core::{CellPair, ImplicitComplex, OutOfMemory, batch};
 
-use super::bars::{Bars, Place};
+use super::bars::{Bars, Location};
 use super::field::Levels;
 use super::{Construction, CubicalError};
 use crate::VectorLevel;
@@ -41,8 +41,9 @@ use saddles::Saddles;
 /// Less work than this many voxels is not worth a thread.
 const VOXELS_A_THREAD: usize = 1 << 16;
 
-/// The bars of H0 up to H3, complete up to `max_dimension`. Places count voxels in row-major order.
-pub(super) fn bars<P: Place>(
+/// The bars of H0 up to H3, complete up to `max_dimension`. Locations count voxels in row-major
+/// order.
+pub(super) fn bars<P: Location>(
     volume: &dyn Levels,
     construction: Construction,
     max_dimension: usize,
@@ -52,7 +53,7 @@ pub(super) fn bars<P: Place>(
     sweep(volume, grid, max_dimension, vectors)
 }
 
-fn sweep<P: Place>(
+fn sweep<P: Location>(
     volume: &dyn Levels,
     grid: Grid,
     max_dimension: usize,
@@ -112,7 +113,7 @@ struct Event {
 
 /// Adds the bar of a pair whose birth is a cell of `dimension` in the engine's complex.
 #[inline(always)]
-fn record<P: Place>(
+fn record<P: Location>(
     Gradient { grid, critical, .. }: &Gradient,
     bars: &mut [Bars<P>; 4],
     dimension: usize,

@@ -104,8 +104,8 @@ impl Cliques {
             simplex.push(point);
             let row = &self.later_neighbours[point];
             let if_neighbour = |&(other, other_reach): &Candidate| {
-                let place = row.binary_search_by_key(&other, |&(neighbour, _)| neighbour).ok()?;
-                Some((other, other_reach.max(row[place].1)))
+                let found = row.binary_search_by_key(&other, |&(neighbour, _)| neighbour).ok()?;
+                Some((other, other_reach.max(row[found].1)))
             };
             let later =
                 if simplex.len() < self.most_vertices { &candidates[index + 1..] } else { &[] };

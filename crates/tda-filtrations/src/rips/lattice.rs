@@ -4,7 +4,7 @@
 //! are small integers, so one counting sort orders them exactly. The sweep keeps the invariant of
 //! the [general one](super::sweep), with the classes stored the other way round: each living
 //! generator has a bit matrix of the edges that carry it. One exclusive or of two rows then gives
-//! that generator's part in every detour at once.
+//! that generator's part in every cofacet at once.
 
 use tda_core::ElderForest;
 
@@ -157,7 +157,7 @@ impl<const POINTS: usize, const WORDS: usize> Matrix<POINTS, WORDS> {
         row
     }
 
-    /// Whether the detour `a–c–b` carries the generator whose matrix this is.
+    /// Whether the path `a–c–b` carries the generator whose matrix this is.
     #[inline(always)]
     fn carries(&self, (a, b): (usize, usize), c: usize) -> bool {
         let words = &self.0[c / 64 % WORDS];
@@ -168,13 +168,13 @@ impl<const POINTS: usize, const WORDS: usize> Matrix<POINTS, WORDS> {
 /// A point that is in both rows.
 #[inline(always)]
 fn in_both<const WORDS: usize>(one: [u64; WORDS], other: [u64; WORDS]) -> Option<usize> {
-    let (mut place, mut any) = (0, 0);
+    let (mut index, mut any) = (0, 0);
     for word in 0..WORDS {
         let both = one[word] & other[word];
-        place = if both != 0 { 64 * word + both.trailing_zeros() as usize } else { place };
+        index = if both != 0 { 64 * word + both.trailing_zeros() as usize } else { index };
         any |= both;
     }
-    (any != 0).then_some(place)
+    (any != 0).then_some(index)
 }
 
 fn sweep<const POINTS: usize, const WORDS: usize>(points: usize, edges: &[u32]) -> Pairing {
@@ -184,14 +184,14 @@ fn sweep<const POINTS: usize, const WORDS: usize>(points: usize, edges: &[u32]) 
     // Every edge that carries a generator, and some that no longer do.
     let mut marked = entered;
     let mut matrices = Vec::new();
-    // The generators, oldest first: the edge that started each, and its place in `matrices`.
+    // The generators, oldest first: the edge that started each, and its index in `matrices`.
     let mut living: Vec<(u32, usize)> = Vec::new();
 
     for &edge in edges {
         let ends = ends(edge);
-        let detours = entered.rows(ends, |a, b| a & b);
+        let cofacets = entered.rows(ends, |a, b| a & b);
         entered.set(ends);
-        let Some(chosen) = in_both(detours, detours) else {
+        let Some(chosen) = in_both(cofacets, cofacets) else {
             if forest.join(ends.0 as u32, ends.1 as u32, |x, y| x < y).is_some() {
                 pairing.merges.push(unpack(edge));
             } else {
@@ -201,26 +201,26 @@ fn sweep<const POINTS: usize, const WORDS: usize>(points: usize, edges: &[u32]) 
             }
             continue;
         };
-        if living.is_empty() || in_both(detours, marked.rows(ends, |a, b| a | b)).is_none() {
+        if living.is_empty() || in_both(cofacets, marked.rows(ends, |a, b| a | b)).is_none() {
             continue;
         }
 
         // From the youngest, so that one which dies is the youngest in the difference.
         for age in (0..living.len()).rev() {
-            let (birth, place) = living[age];
-            let (before, [matrix, ..]) = matrices.split_at_mut(place) else { continue };
+            let (birth, index) = living[age];
+            let (before, [matrix, ..]) = matrices.split_at_mut(index) else { continue };
             let is_carried = matrix.carries(ends, chosen);
             let differing = matrix.rows(ends, |a, b| a ^ b ^ u64::from(is_carried).wrapping_neg());
-            let Some(other) = in_both(detours, differing) else {
+            let Some(other) = in_both(cofacets, differing) else {
                 if is_carried {
                     matrix.set(ends);
                     marked.set(ends);
                 }
                 continue;
             };
-            // The generator now equals the sum of the older ones in which the two detours differ.
-            for &(_, place) in &living[..age] {
-                let older = &mut before[place];
+            // The generator now equals the sum of the older ones in which the two cofacets differ.
+            for &(_, index) in &living[..age] {
+                let older = &mut before[index];
                 if older.carries(ends, chosen) != older.carries(ends, other) {
                     let words = older.0.as_flattened_mut().iter_mut().zip(matrix.0.as_flattened());
                     words.for_each(|(word, dying)| *word ^= dying);

@@ -130,7 +130,8 @@ impl Tracer for RipsTracer {
     }
 }
 
-/// Makes `edges` a cycle. Each loose end climbs the forest, the deepest first, until it meets another.
+/// Makes `edges` a cycle. Each loose end climbs the forest, the deepest first, until it meets
+/// another.
 fn close_up(mut edges: Vec<[u32; 2]>, forest: &[(u32, u32)]) -> Vec<[u32; 2]> {
     let mut loose_ends = BTreeSet::new();
     let toggle = |loose_ends: &mut BTreeSet<_>, point: u32| {

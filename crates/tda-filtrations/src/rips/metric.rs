@@ -80,7 +80,8 @@ pub(super) enum Norm {
     Euclidean,
     CityBlock,
     Chebyshev,
-    /// For points of unit length: half the squared distance, which keeps the digits of small angles.
+    /// For points of unit length: half the squared distance, which keeps the digits of small
+    /// angles.
     Cosine,
 }
 

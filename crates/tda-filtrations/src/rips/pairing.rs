@@ -69,8 +69,8 @@ impl Edge {
 pub(super) struct Hole {
     pub(super) birth: Edge,
     pub(super) death: Option<Edge>,
-    /// From the H1 engines: older edges outside the spanning forest. With `birth`, and closed up through the forest,
-    /// they make the cycle that is filled at `death`.
+    /// From the H1 engines: older edges outside the spanning forest. With `birth`, and closed up
+    /// through the forest, they make the cycle that is filled at `death`.
     pub(super) companions: Vec<[u32; 2]>,
 }
 

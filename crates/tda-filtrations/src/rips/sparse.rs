@@ -64,7 +64,7 @@ struct Rows {
     words: Vec<Word>,
     /// The class of each marked edge, once from each end.
     slots: Vec<Class>,
-    /// For each detour listed for the present edge, the words of its middle point still to come.
+    /// For each cofacet listed for the present edge, the words of its third vertex still to come.
     listed: Vec<Range<usize>>,
 }
 
@@ -155,7 +155,7 @@ impl Adjacency for Rows {
     }
 
     #[inline]
-    fn has_detour(&self, a: usize, b: usize) -> bool {
+    fn has_cofacet(&self, a: usize, b: usize) -> bool {
         let [short, mut long] = self.rows(a, b);
         self.words[short].iter().any(|word| {
             seek(&self.words, &mut long, word.number)
@@ -164,12 +164,12 @@ impl Adjacency for Rows {
     }
 
     #[inline]
-    fn marked_detours(
+    fn marked_cofacets(
         &mut self,
         a: usize,
         b: usize,
         classes: &mut Classes,
-        detours: &mut Vec<[Class; 2]>,
+        cofacets: &mut Vec<[Class; 2]>,
     ) -> bool {
         self.listed.clear();
         let mut unmarked = 0;
@@ -190,7 +190,7 @@ impl Adjacency for Rows {
                 } else {
                     let lane = open.trailing_zeros() as usize;
                     let bit = 1 << lane;
-                    detours
+                    cofacets
                         .push([self.class(first, bit, classes), self.class(second, bit, classes)]);
                     self.listed.push(self.row(64 * number as usize + lane));
                     open &= open - 1;

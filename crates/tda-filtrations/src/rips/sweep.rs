@@ -6,17 +6,16 @@
 //! that the homology class of any cycle is the sum over its edges. Edges of the spanning forest
 //! carry zero, and the three edges of a triangle add up to zero.
 //!
-//! When the edge `ab` enters, each common neighbour `c` gives a path `a–c–b`, called a *detour*
-//! here: one for each vertex of the edge's link, or for each cofacet that enters with it.
+//! When the edge `ab` enters, each vertex `c` of its link, which is each common neighbour, gives a
+//! cofacet `abc` that enters with it. The class of a cofacet is that of the path `a–c–b`.
 //!
-//! - With no detour, the edge joins two components, or else closes a loop and carries a new
+//! - With no cofacet, the edge joins two components, or else closes a loop and carries a new
 //!   generator.
-//! - Otherwise it takes the class of one detour. Wherever another detour has a different class,
-//!   the new triangles fill the loop between the two, and the youngest generator in the difference
-//!   dies.
+//! - Otherwise it takes the class of one cofacet. Wherever another has a different class, the two
+//!   fill the loop between their paths, and the youngest generator in the difference dies.
 //!
-//! Few detours need a look. All those over two edges of class zero agree. So do two detours whose
-//! middle points are neighbours, because two older triangles lie between them.
+//! Few cofacets need a look. All those over two edges of class zero agree. So do two cofacets whose
+//! third vertices are neighbours, because two older triangles lie between them.
 
 use tda_core::{ElderForest, OutOfMemory, memory};
 
@@ -28,16 +27,17 @@ use super::pairing::{Edge, Hole, Pairing, Scope};
 pub(super) trait Adjacency {
     fn insert(&mut self, a: usize, b: usize, class: Class);
 
-    fn has_detour(&self, a: usize, b: usize) -> bool;
+    fn has_cofacet(&self, a: usize, b: usize) -> bool;
 
-    /// Lists the up-to-date classes along enough detours over a marked edge that every other such
-    /// detour agrees with one of them. Returns whether there is also a detour with no marked edge.
-    fn marked_detours(
+    /// Lists the up-to-date classes along enough cofacets over a marked edge that every other such
+    /// cofacet agrees with one of them. Returns whether there is also a cofacet with no marked
+    /// edge.
+    fn marked_cofacets(
         &mut self,
         a: usize,
         b: usize,
         classes: &mut Classes,
-        detours: &mut Vec<[Class; 2]>,
+        cofacets: &mut Vec<[Class; 2]>,
     ) -> bool;
 }
 
@@ -50,7 +50,7 @@ pub(super) struct Sweep {
     classes: Classes,
     /// Every generator so far, oldest first, with the edge that started it.
     births: Vec<(Class, Edge)>,
-    detours: Vec<[Class; 2]>,
+    cofacets: Vec<[Class; 2]>,
     pairing: Pairing,
 }
 
@@ -61,7 +61,7 @@ impl Sweep {
             forest: ElderForest::new(points as u32),
             classes: Classes::new(points),
             births: Vec::with_capacity(points),
-            detours: Vec::new(),
+            cofacets: Vec::new(),
             pairing: Pairing { merges: Vec::with_capacity(points), ..Pairing::new(points) },
         }
     }
@@ -93,15 +93,15 @@ impl Sweep {
         }
 
         let edge = || Edge::new(length(), a, b);
-        self.detours.clear();
-        let has_zero_detour = match self.classes.living() {
-            0 => graph.has_detour(a, b),
-            _ => graph.marked_detours(a, b, &mut self.classes, &mut self.detours),
+        self.cofacets.clear();
+        let has_zero_cofacet = match self.classes.living() {
+            0 => graph.has_cofacet(a, b),
+            _ => graph.marked_cofacets(a, b, &mut self.classes, &mut self.cofacets),
         };
-        let mut class = if has_zero_detour {
+        let mut class = if has_zero_cofacet {
             ZERO
-        } else if let Some(detour) = self.detours.pop() {
-            self.classes.add(detour)
+        } else if let Some(cofacet) = self.cofacets.pop() {
+            self.classes.add(cofacet)
         } else if self.connect(a, b, &length) {
             ZERO
         } else {
@@ -110,8 +110,8 @@ impl Sweep {
             generator
         };
 
-        for &detour in &self.detours {
-            if let Some(bounded) = self.classes.equate(class, detour) {
+        for &cofacet in &self.cofacets {
+            if let Some(bounded) = self.classes.equate(class, cofacet) {
                 self.pairing.loops.extend(hole(&self.births, bounded, edge(), self.scope));
                 class = self.classes.current(class);
             }

@@ -15,7 +15,8 @@ impl Rips {
     /// An entry off the diagonal is an edge, even if it is zero, and a missing one is no edge.
     /// Either triangle will do, and of several entries for one pair the least counts. An entry on
     /// the diagonal is the value at which that point enters, unless
-    /// [`vertex_values`](Self::vertex_values) or the distance to measure is set. Memory follows the number of entries.
+    /// [`vertex_values`](Self::vertex_values) or the distance to measure is set. Memory follows the
+    /// number of entries.
     ///
     /// ```
     /// use tda_filtrations::{Interval, Rips};

@@ -106,8 +106,8 @@ impl Weights {
     }
 }
 
-/// Runs `job` on `distances` as `values` lengthen them, and also returns the values. `factor` is the
-/// unit of the caller in that of the distances.
+/// Runs `job` on `distances` as `values` lengthen them, and also returns the values. `factor` is
+/// the unit of the caller in that of the distances.
 pub(super) fn with<R>(
     values: Option<&VertexValues>,
     distances: &dyn Distances,

@@ -14,7 +14,7 @@ use tda_core::ElderForest;
 
 use super::graph::Graph;
 use super::{DOWN, UP};
-use crate::cubical::bars::{Bars, Event, Place};
+use crate::cubical::bars::{Bars, Event, Location};
 use crate::cubical::lists::{IndexList, RUN};
 use crate::{VectorLevel, memory};
 
@@ -27,7 +27,7 @@ const SPENT: f64 = f64::NAN;
 
 #[derive(Debug, Default)]
 pub(super) struct Contraction {
-    /// For each node of the side in hand, its first edge, and later the node that takes its place.
+    /// For each node of the side in hand, its first edge, and later the node that it merges into.
     heirs: Vec<u32>,
     /// The keys of the first edges, while they are sought.
     first_keys: Vec<i64>,
@@ -45,7 +45,7 @@ struct Run<P> {
     saddles: [Event<P>; RUN],
 }
 
-impl<P: Place> Run<P> {
+impl<P: Location> Run<P> {
     #[inline(always)]
     fn new() -> Self {
         let (dead, alive, saddles) =
@@ -56,7 +56,7 @@ impl<P: Place> Run<P> {
 
 impl Contraction {
     /// The bars of H0 and H1.
-    pub(super) fn pair<P: Place>(
+    pub(super) fn pair<P: Location>(
         &mut self,
         graph: &mut Graph<P>,
         vectors: VectorLevel,
@@ -88,7 +88,7 @@ impl Contraction {
     }
 
     #[inline(always)]
-    fn contract<const SIDE: usize, S: Simd, P: Place>(
+    fn contract<const SIDE: usize, S: Simd, P: Location>(
         &mut self,
         simd: S,
         graph: &mut Graph<P>,
@@ -104,7 +104,7 @@ impl Contraction {
 
     /// Finds the first edge at each node that the sweep of a side meets, loops aside.
     #[inline(always)]
-    fn find_first_edges<const SIDE: usize, P: Place>(&mut self, graph: &Graph<P>) {
+    fn find_first_edges<const SIDE: usize, P: Location>(&mut self, graph: &Graph<P>) {
         let nodes = graph.nodes[SIDE].len();
         let first_edges = memory::refill(&mut self.heirs, nodes, 0);
         let first_keys = memory::refill(&mut self.first_keys, nodes, i64::MAX);
@@ -112,7 +112,7 @@ impl Contraction {
         for ((&level, &[a, b]), edge) in edges.zip(0..) {
             let key = select(a == b, i64::MAX, sweep_key::<SIDE>(level));
             for node in [a as usize, b as usize] {
-                // The sweep of the maxima runs against the order of places, so there a tie goes
+                // The sweep of the maxima runs against the order of locations, so there a tie goes
                 // to the newcomer.
                 let (rival_key, rival) = (first_keys[node], first_edges[node]);
                 let wins = if SIDE == DOWN { key < rival_key } else { key <= rival_key };
@@ -126,7 +126,7 @@ impl Contraction {
     ///
     /// The loops are short so that many of their scattered loads are under way at once.
     #[inline(always)]
-    fn retire_nodes<const SIDE: usize, S: Simd, P: Place>(
+    fn retire_nodes<const SIDE: usize, S: Simd, P: Location>(
         &mut self,
         simd: S,
         Graph { nodes, edges, ends }: &mut Graph<P>,
@@ -187,7 +187,7 @@ impl Contraction {
     }
 
     #[inline(always)]
-    fn drop_spent_edges<const SIDE: usize, S: Simd, P: Place>(
+    fn drop_spent_edges<const SIDE: usize, S: Simd, P: Location>(
         &self,
         simd: S,
         graph: &mut Graph<P>,
@@ -230,7 +230,7 @@ fn sweep_key<const SIDE: usize>(level: f64) -> i64 {
 fn is_older<const SIDE: usize>((a_level, a): (f64, u32), (b_level, b): (f64, u32)) -> bool {
     match SIDE {
         DOWN => (a_level < b_level) | ((a_level == b_level) & (a < b)),
-        // The outside, node 0, comes after every place.
+        // The outside, node 0, comes after every location.
         _ => (a_level > b_level) | ((a_level == b_level) & (a.wrapping_sub(1) > b.wrapping_sub(1))),
     }
 }
@@ -241,7 +241,7 @@ fn bar<const SIDE: usize, P>(extremum: Event<P>, saddle: Event<P>) -> [Event<P>;
 }
 
 /// Union-find over the edges, in the order of a side's sweep. Returns the oldest node.
-fn sweep<const SIDE: usize, P: Place>(
+fn sweep<const SIDE: usize, P: Location>(
     graph: &mut Graph<P>,
     order: impl Iterator<Item = u32>,
     bars: &mut Bars<P>,

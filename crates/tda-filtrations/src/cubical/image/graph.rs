@@ -1,12 +1,12 @@
 //! The saddle graph: each edge joins two minima and, at once, two maxima.
 //!
-//! Invariants: nodes and edges are in order of place, which breaks ties as the pixels' total order
-//! does, and each side is connected. Node 0 of the maxima is the outside, if there is one.
+//! Invariants: nodes and edges are in order of location, which breaks ties as the pixels' total
+//! order does, and each side is connected. Node 0 of the maxima is the outside, if there is one.
 
 use tda_core::OutOfMemory;
 
 use super::{DOWN, UP};
-use crate::cubical::bars::Place;
+use crate::cubical::bars::Location;
 use crate::cubical::events::Events;
 use crate::memory;
 
@@ -19,7 +19,7 @@ pub(super) struct Graph<P> {
     pub(super) ends: [Vec<[u32; 2]>; 2],
 }
 
-impl<P: Place> Graph<P> {
+impl<P: Location> Graph<P> {
     /// Leaves only the outside, with room for so many edges and for so many nodes a side.
     pub(super) fn reset(&mut self, edges: usize, nodes: usize) {
         self.edges.reset(edges);

@@ -38,12 +38,12 @@ impl<const N: usize> Steps<N> {
         (self.rows[index], self.cols[index]) = (ROW_STEPS[neighbour], COL_STEPS[neighbour]);
     }
 
-    /// The places that these steps lead to from `place`, modulo 2³².
+    /// The locations that these steps lead to from `location`, modulo 2³².
     #[inline(always)]
-    pub(super) fn from(&self, place: u32, stride: u32, places: &mut [u32; N]) {
-        for (index, target) in places.iter_mut().enumerate() {
+    pub(super) fn from(&self, location: u32, stride: u32, locations: &mut [u32; N]) {
+        for (index, target) in locations.iter_mut().enumerate() {
             let rows = (self.rows[index] as u32).wrapping_mul(stride);
-            *target = place.wrapping_add(rows).wrapping_add(self.cols[index] as u32);
+            *target = location.wrapping_add(rows).wrapping_add(self.cols[index] as u32);
         }
     }
 }

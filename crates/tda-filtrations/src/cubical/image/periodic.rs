@@ -1,17 +1,17 @@
 //! Images with a periodic axis.
 //!
 //! A cylinder or a torus is still a surface, so each edge of its complex joins two vertices and
-//! two squares. The whole complex becomes the graph to contract, with cells as places. The edges
+//! two squares. The whole complex becomes the graph to contract, with cells as locations. The edges
 //! that end no bar on either side close the loops around the periodic axes.
 
 use super::graph::Graph;
 use super::{DOWN, Scratch, UP};
 use crate::VectorLevel;
 use crate::cubical::CubicalComplex;
-use crate::cubical::bars::{Bars, Place};
+use crate::cubical::bars::{Bars, Location};
 
 /// The bars of H0 up to H3.
-pub(in crate::cubical) fn bars<P: Place>(
+pub(in crate::cubical) fn bars<P: Location>(
     complex: &CubicalComplex,
     vectors: VectorLevel,
     Scratch { graph, contraction, .. }: &mut Scratch<P>,
@@ -28,7 +28,7 @@ pub(in crate::cubical) fn bars<P: Place>(
     [h0, h1, h2, Bars::default()]
 }
 
-fn fill<P: Place>(graph: &mut Graph<P>, complex: &CubicalComplex, has_outside: bool) {
+fn fill<P: Location>(graph: &mut Graph<P>, complex: &CubicalComplex, has_outside: bool) {
     let [_, rows, cols] = complex.axes;
     let cells = rows.cells * cols.cells;
     graph.reset(cells / 2 + 1, cells / 3);

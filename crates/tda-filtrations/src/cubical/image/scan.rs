@@ -11,7 +11,7 @@ use super::graph::Graph;
 use super::neighbourhood::{PRECEDING, Rules, SUMMIT, chain_ends};
 use super::{DOWN, UP};
 use crate::cubical::CubicalError;
-use crate::cubical::bars::Place;
+use crate::cubical::bars::Location;
 use crate::cubical::field::{Block, Levels};
 use crate::cubical::lists::{IndexList, RUN, WORD};
 use crate::{VectorLevel, memory};
@@ -22,7 +22,7 @@ const BAND: usize = 2048;
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     pub(super) stride: usize,
-    /// Where place 0 is in `codes` and `extrema`. It is a whole number of words, and leaves room
+    /// Where location 0 is in `codes` and `extrema`. It is a whole number of words, and leaves room
     /// for the row before the image.
     origin: usize,
     pub(super) codes: Vec<u8>,
@@ -30,7 +30,7 @@ pub(super) struct Scan {
     window: Vec<f64>,
 }
 
-/// The minima, or the maxima, among one word of places.
+/// The minima, or the maxima, among one word of pixels.
 #[derive(Clone, Copy, Debug, Default)]
 struct Extrema {
     bits: u64,
@@ -58,7 +58,7 @@ impl Scan {
     }
 
     /// Fills the scan and `graph`, whose edges end, for now, at their saddles' neighbours.
-    pub(super) fn run<P: Place>(
+    pub(super) fn run<P: Location>(
         &mut self,
         image: &dyn Levels,
         rules: &Rules,
@@ -82,7 +82,7 @@ impl Scan {
         let band = (BAND / stride).max(least_rows).min(rows);
         self.window.clear();
         self.window.resize(band * stride + 3 * margin + 2 * WORD, f64::NAN);
-        // The window starts one margin before the first place that is not yet done.
+        // The window starts one margin before the first pixel that is not yet done.
         let mut done = 0;
         for top in (0..rows).step_by(band) {
             let bottom = rows.min(top + band);
@@ -112,17 +112,17 @@ impl Scan {
     }
 
     #[inline(always)]
-    fn classify<S: Simd, P: Place>(
+    fn classify<S: Simd, P: Location>(
         &mut self,
         simd: S,
         rules: &Rules,
-        places: Range<usize>,
+        locations: Range<usize>,
         end: usize,
         lists: &mut [IndexList; 3],
         graph: &mut Graph<P>,
     ) {
-        let (stride, first) = (self.stride, places.start);
-        let codes = &mut self.codes[self.origin..][places.clone()];
+        let (stride, first) = (self.stride, locations.start);
+        let codes = &mut self.codes[self.origin..][locations.clone()];
         compare_neighbours(simd, &self.window, stride, codes);
         // The outside passes for regular while the lists are made; later it must end every ascent.
         let mark_outside = |codes: &mut [u8], code| {
@@ -131,7 +131,7 @@ impl Scan {
                 .skip(stride - 1 - first % stride)
                 .step_by(stride)
                 .for_each(|c| *c = code);
-            codes[end.min(places.end) - first..].fill(code);
+            codes[end.min(locations.end) - first..].fill(code);
         };
         mark_outside(codes, PRECEDING);
 
@@ -151,7 +151,7 @@ impl Scan {
             for (nodes, list) in graph.nodes.iter_mut().zip(&mut *lists) {
                 let offsets = list.take();
                 nodes.levels.extend(offsets.iter().map(|&offset| levels[offset as usize]));
-                nodes.places.extend(offsets.iter().map(|&offset| P::at(first as u32 + offset)));
+                nodes.locations.extend(offsets.iter().map(|&offset| P::at(first as u32 + offset)));
             }
 
             // A whole vector of edges is written for every saddle, and the true ones are kept.
@@ -160,18 +160,18 @@ impl Scan {
             let added = saddles.iter().map(|&offset| rules.edge_count(codes[offset as usize]));
             graph.resize_edges(count + added.sum::<usize>() + 3);
             let Graph { edges, ends: [down, up], .. } = graph;
-            let (edge_levels, edge_places) = (&mut edges.levels[..], &mut edges.places[..]);
+            let (edge_levels, edge_locations) = (&mut edges.levels[..], &mut edges.locations[..]);
             let (down, up) = (&mut down[..edge_levels.len()], &mut up[..edge_levels.len()]);
             for &offset in saddles {
-                let (code, place) = (codes[offset as usize], first as u32 + offset);
+                let (code, location) = (codes[offset as usize], first as u32 + offset);
                 let mut ends = [0; 16];
                 rules.edge_ends[usize::from(code)].from(
-                    self.origin as u32 + place,
+                    self.origin as u32 + location,
                     stride as u32,
                     &mut ends,
                 );
                 edge_levels[count..count + 4].fill(levels[offset as usize]);
-                edge_places[count..count + 4].fill(P::at(place));
+                edge_locations[count..count + 4].fill(P::at(location));
                 down[count..count + 4].as_flattened_mut().copy_from_slice(&ends[..8]);
                 up[count..count + 4].as_flattened_mut().copy_from_slice(&ends[8..]);
                 count += rules.edge_count(code);
@@ -182,10 +182,10 @@ impl Scan {
     }
 }
 
-/// The code of each place, from a window that starts at the first one's north-west neighbour.
+/// The code of each pixel, from a window that starts at the first one's north-west neighbour.
 #[inline(always)]
 fn compare_neighbours<S: Simd>(simd: S, window: &[f64], stride: usize, codes: &mut [u8]) {
-    let in_order = u8x64::from_fn(simd, |place| (place % 8 * 8 + place / 8) as u8);
+    let in_order = u8x64::from_fn(simd, |lane| (lane % 8 * 8 + lane / 8) as u8);
     for (word, start) in codes.chunks_exact_mut(WORD).zip((0..).step_by(WORD)) {
         let row = |row: usize| &window[row * stride + start..][..WORD + 2];
         let (north, middle, south) = (row(0), row(1), row(2));

@@ -1,7 +1,8 @@
 //! The discrete gradient: each cell's partner, in four bytes a voxel.
 //!
-//! An anchor's *word* has a byte for each of the three bits of its cells' [codes](super::star::codes).
-//! Its last byte counts the numbered cells between the start of its block and itself.
+//! An anchor's *word* has a byte for each of the three bits of its cells'
+//! [codes](super::star::codes). Its last byte counts the numbered cells between the start of its
+//! block and itself.
 
 use super::grid::Grid;
 

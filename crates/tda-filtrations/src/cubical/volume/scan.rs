@@ -1,4 +1,5 @@
-//! One pass over the voxels, plane by plane, which builds the gradient and lists its critical cells.
+//! One pass over the voxels, plane by plane, which builds the gradient and lists its critical
+//! cells.
 //!
 //! Levels pass through a window of three planes. The outside is NaN there, so that it never
 //! compares as earlier. The dual sweep has the opposite order, so it flips every comparison.

@@ -2,8 +2,8 @@
 //!
 //! Voxels are totally ordered: by level, and among equals by position. The *lower star* of a voxel
 //! is the set of cells in which it is the last vertex, so each cell is in exactly one. A star is 27
-//! bits, one for each cell that touches the voxel: bit `x + 3y + 9z`, where a digit is 0 if the cell
-//! does not extend along that axis, 1 if it extends forwards, and 2 if backwards.
+//! bits, one for each cell that touches the voxel: bit `x + 3y + 9z`, where a digit is 0 if the
+//! cell does not extend along that axis, 1 if it extends forwards, and 2 if backwards.
 //!
 //! For each of the six directions in turn, every free cell is matched with its cofacet in that
 //! direction, if that one is free too. A sequence of such matchings has no closed path, so it is a

@@ -1,4 +1,4 @@
-//! Each point's neighbours as a row of bits, so that one `and` finds 512 detours.
+//! Each point's neighbours as a row of bits, so that one `and` finds 512 cofacets.
 
 use fearless_simd::{Simd, prelude::*, u64x8};
 
@@ -13,7 +13,7 @@ pub(super) const BLOCK_POINTS: usize = 512;
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
 pub(super) struct Block {
-    /// A point counts as its own neighbour, so that listing a detour also strikes it off.
+    /// A point counts as its own neighbour, so that listing a cofacet also strikes it off.
     entered: [u64; 8],
     marked: [u64; 8],
 }
@@ -24,7 +24,7 @@ pub(super) struct Bitsets<'a, S> {
     pub(super) table: Table<'a, S>,
     blocks: &'a mut [Block],
     blocks_a_row: usize,
-    /// The middle points of the detours listed for the present edge.
+    /// The third vertices of the cofacets listed for the present edge.
     listed: Vec<usize>,
 }
 
@@ -100,7 +100,7 @@ impl<S: Simd> Adjacency for Bitsets<'_, S> {
     }
 
     #[inline(always)]
-    fn has_detour(&self, a: usize, b: usize) -> bool {
+    fn has_cofacet(&self, a: usize, b: usize) -> bool {
         for block in 0..self.blocks_a_row {
             if (self.entered(a, block) & self.entered(b, block)).simd_ne(0).any_true() {
                 return true;
@@ -110,12 +110,12 @@ impl<S: Simd> Adjacency for Bitsets<'_, S> {
     }
 
     #[inline(always)]
-    fn marked_detours(
+    fn marked_cofacets(
         &mut self,
         a: usize,
         b: usize,
         classes: &mut Classes,
-        detours: &mut Vec<[Class; 2]>,
+        cofacets: &mut Vec<[Class; 2]>,
     ) -> bool {
         self.listed.clear();
         let mut unmarked = u64x8::splat(self.simd, 0);
@@ -129,7 +129,7 @@ impl<S: Simd> Adjacency for Bitsets<'_, S> {
             }
             while let Some(bit) = first_bit(open) {
                 let c = block * BLOCK_POINTS + bit;
-                detours.push([self.class(a, c, classes), self.class(b, c, classes)]);
+                cofacets.push([self.class(a, c, classes), self.class(b, c, classes)]);
                 self.listed.push(c);
                 open &= !self.entered(c, block);
             }

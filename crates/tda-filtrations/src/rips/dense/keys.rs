@@ -269,7 +269,7 @@ fn first_lanes(count: usize) -> u64 {
     u64::MAX >> SPAN.saturating_sub(count)
 }
 
-/// The places of the set bits.
+/// The indices of the set bits.
 #[inline(always)]
 fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
     (0..bits.count_ones()).map(move |_| {

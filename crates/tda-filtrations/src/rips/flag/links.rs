@@ -65,7 +65,8 @@ pub(super) fn critical_simplices<K: Key>(
     Ok(critical)
 }
 
-/// Reports the other vertices of each critical simplex of the edge whose link is in the first frame.
+/// Reports the other vertices of each critical simplex of the edge whose link is in the first
+/// frame.
 #[inline(always)]
 fn search<S: Simd>(
     simd: S,

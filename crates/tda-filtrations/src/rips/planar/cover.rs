@@ -118,7 +118,8 @@ impl Outline {
         self.vertices.push(vertex);
     }
 
-    /// The cover of the `centre` of `peak`, or any triangle around it whose size is at most `enough`.
+    /// The cover of the `centre` of `peak`, or any triangle around it whose size is at most
+    /// `enough`.
     pub(super) fn cover(
         &mut self,
         points: &[Point],
