@@ -6,7 +6,7 @@
 //! |---|---|---|
 //! | A line, or an image of one row or column | turning points | the bars |
 //! | An image | saddles and extrema | from 2 bytes a pixel if smooth to 16 for noise |
-//! | Either, with a periodic axis | contraction of the whole complex | about 120 bytes a pixel |
+//! | Either, with a periodic axis | the same, with a halo | 4 bytes a pixel more |
 //! | A volume, periodic or not | a discrete gradient, and the reducer | from 5 bytes a voxel if smooth to 50 for noise |
 
 mod bars;
@@ -42,7 +42,7 @@ pub const MAX_DIMENSION: usize = crate::rips::MAX_DIMENSION;
 /// The most pixels that an array may have: 2³⁰, as in 32,768² or 1,024³.
 pub const MAX_PIXELS: usize = 1 << 30;
 
-/// The most pixels of a line or an image with a periodic axis: 2²⁷, which need about 16 GB.
+/// The most pixels of a line or an image with a periodic axis: 2²⁷, as in 11,585².
 pub const MAX_PERIODIC_PIXELS: usize = 1 << 27;
 
 /// Why an array has no cubical diagram.

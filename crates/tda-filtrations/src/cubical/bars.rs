@@ -40,9 +40,23 @@ impl<P: Location> Bars<P> {
     #[inline]
     pub(super) fn with_capacity(bars: usize) -> Self {
         let mut empty = Self::default();
-        memory::reserve(&mut empty.intervals, bars);
-        memory::reserve(&mut empty.locations, bars);
+        empty.reserve_exact(bars);
         empty
+    }
+
+    /// Makes room for the last `more` bars.
+    #[inline]
+    pub(super) fn reserve_exact(&mut self, more: usize) {
+        let len = self.intervals.len() + more;
+        memory::reserve(&mut self.intervals, len);
+        memory::reserve(&mut self.locations, len);
+    }
+
+    /// Makes room for `more` bars, where others may follow.
+    #[inline]
+    pub(super) fn reserve(&mut self, more: usize) -> Result<(), OutOfMemory> {
+        tda_core::memory::reserve(&mut self.intervals, more)?;
+        tda_core::memory::reserve(&mut self.locations, more)
     }
 
     /// Adds each of these births and deaths that differ, with no branch on that.

@@ -40,7 +40,7 @@ impl CubicalBuffers {
         thread_local!(static KEPT: Cell<Option<Box<CubicalBuffers>>> = const { Cell::new(None) });
         let mut buffers = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let result = job(&mut buffers);
-        if image.len() <= MOST_KEPT_PIXELS && image.periodic() == [false; 3] {
+        if image.len() <= MOST_KEPT_PIXELS {
             // This fails only while the thread ends, when there is nothing to keep them for.
             let _ = KEPT.try_with(|kept| kept.set(Some(buffers)));
         }

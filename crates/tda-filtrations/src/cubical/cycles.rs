@@ -2,14 +2,15 @@
 //!
 //! When an image's bar is born, its hole is the part that is still missing around the pixel that
 //! will end it. The outline of that part is there from the bar's birth and is filled exactly at its
-//! death. A loop around a periodic axis has no hole: it is the edge that closes it, and the
-//! shortest way back over earlier edges. A volume's cycles come from the reducer.
+//! death. A loop around a periodic axis has no hole: it is sought outwards from the pixel that
+//! closes it. A volume's cycles come from the reducer.
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
+use tda_core::cancel_pairs;
 use tda_core::memory::{self, OutOfMemory};
 use tda_core::{CellPair, CycleError, FilteredComplex, Interval, Locator, Reduction, Tracer};
 
@@ -43,7 +44,7 @@ pub(super) enum Source {
 pub(super) enum Seed {
     /// The last cell of its hole.
     Hole(usize),
-    /// The edge that closes a loop around a periodic axis.
+    /// The pixel that closes a loop around a periodic axis.
     Closing(usize),
 }
 
@@ -85,7 +86,14 @@ impl<P: Pixel> Tracer for CubicalTracer<P> {
                 Seed::Hole(cell) => {
                     outline(complex, cell, complex.level(cells.birth), &self.spare)?
                 }
-                Seed::Closing(edge) => close(complex, edge)?,
+                Seed::Closing(saddle) => {
+                    // The two loops of a torus come one after the other, the older first.
+                    let known = match seeds[..bar] {
+                        [.., Seed::Closing(older)] => close(complex, older, 0)?.1,
+                        _ => 0,
+                    };
+                    close(complex, saddle, known)?.0
+                }
             },
         })
     }
@@ -210,30 +218,47 @@ fn outline(
     Ok(edges)
 }
 
-/// `closing` and the fewest edges that precede it, in the reducer's order, and join its ends.
-fn close(complex: &CubicalComplex, closing: usize) -> Result<Vec<usize>, OutOfMemory> {
+/// A bit for each axis that a cycle goes round an odd number of times.
+type Winding = u8;
+
+/// A cycle around a periodic axis, near `saddle` and no later than it, whose winding is not
+/// `known`. It is closed in a breadth-first tree. The saddle of such a loop's birth always has one.
+fn close(
+    complex: &CubicalComplex,
+    saddle: usize,
+    known: Winding,
+) -> Result<(Vec<usize>, Winding), OutOfMemory> {
     let far_end = |edge, end| complex.boundary(edge).into_iter().fold(end, |a, b| a ^ b);
-    let start = complex.boundary(closing).into_iter().next().expect("an edge has ends");
-    let mut end = far_end(closing, start);
-    let mut reached_by = HashMap::from_iter([(start, closing)]);
-    let mut pending = VecDeque::from([start]);
-    while let Some(vertex) = pending.pop_front().filter(|&vertex| vertex != end) {
-        reached_by
-            .try_reserve(4)
-            .map_err(|_| memory::refused::<[usize; 2]>(reached_by.len(), 4))?;
-        for edge in complex.beside(vertex) {
-            let next = far_end(edge, vertex);
-            let is_earlier = (complex.level(edge), edge) < (complex.level(closing), closing);
-            if is_earlier && !reached_by.contains_key(&next) {
-                reached_by.insert(next, edge);
-                pending.push_back(next);
+    let winding_of = |edge| {
+        let at = complex.coordinates(edge);
+        let wraps = |i: usize| complex.axes[i].periodic && at[i] + 1 == complex.axes[i].cells;
+        Winding::from(wraps(1)) | Winding::from(wraps(2)) << 1
+    };
+    let start = complex.cell_at(complex.coordinates(saddle).map(|coordinate| coordinate & !1));
+    let birth = complex.level(saddle);
+    // For each vertex, the edge that reached it and the winding of its path.
+    let mut tree = HashMap::from_iter([(start, (saddle, 0))]);
+    let mut pending = VecDeque::from([(start, 0)]);
+    while let Some((vertex, so_far)) = pending.pop_front() {
+        tree.try_reserve(4).map_err(|_| memory::refused::<[usize; 3]>(tree.len(), 4))?;
+        for edge in complex.beside(vertex).filter(|&edge| complex.level(edge) <= birth) {
+            let (next, winding) = (far_end(edge, vertex), so_far ^ winding_of(edge));
+            let &mut (_, other) = tree.entry(next).or_insert_with(|| {
+                pending.push_back((next, winding));
+                (edge, winding)
+            });
+            if ![0, known].contains(&(winding ^ other)) {
+                let mut edges = vec![edge];
+                for mut end in [vertex, next] {
+                    while end != start {
+                        memory::push(&mut edges, tree[&end].0)?;
+                        end = far_end(tree[&end].0, end);
+                    }
+                }
+                cancel_pairs(&mut edges);
+                return Ok((edges, winding ^ other));
             }
         }
     }
-    let mut edges = vec![closing];
-    while end != start {
-        memory::push(&mut edges, reached_by[&end])?;
-        end = far_end(reached_by[&end], end);
-    }
-    Ok(edges)
+    Ok((Vec::new(), 0))
 }

@@ -8,6 +8,7 @@ use super::bars::{Bars, Location, NO_LOCATION};
 use super::buffers::Scratch;
 use super::cycles::{Seed, Source};
 use super::field::Levels;
+use super::image::Halo;
 use super::located::Layout;
 use super::{Cubical, CubicalBuffers, CubicalComplex, CubicalError, image, line, volume};
 use crate::VectorLevel;
@@ -15,8 +16,10 @@ use crate::VectorLevel;
 /// About what each way takes for a pixel of noise, which is checked before it starts.
 const LINE_BYTES: f64 = 8.0;
 const IMAGE_BYTES: f64 = 16.0;
-const PERIODIC_BYTES: f64 = 150.0;
 const REDUCED_VOLUME_BYTES: f64 = 700.0;
+
+/// What the scan of an image takes for each column, which counts where the rows are few.
+const COLUMN_BYTES: f64 = 100.0;
 
 type Found<P> = (Diagram, BarCells<P>);
 
@@ -25,12 +28,7 @@ pub(super) fn diagram(
     levels: &dyn Levels,
     buffers: &mut CubicalBuffers,
 ) -> Result<Diagram, CubicalError> {
-    let (vectors, scratch) = (buffers.vectors, &mut buffers.plain);
-    let bars = if is_surface(levels) {
-        image::periodic::bars(&surface(options, levels)?, vectors, &mut scratch.image)
-    } else {
-        sweep(options, levels, vectors, scratch)?.0
-    };
+    let (bars, _) = sweep(options, levels, buffers.vectors, &mut buffers.plain)?;
     Ok(finish(options, levels, bars)?.0)
 }
 
@@ -39,23 +37,14 @@ pub(super) fn locate(
     levels: &dyn Levels,
     buffers: &mut CubicalBuffers,
 ) -> Result<(Found<u32>, Layout), CubicalError> {
-    let (vectors, scratch) = (buffers.vectors, &mut buffers.located);
-    if !is_surface(levels) {
-        let (bars, layout) = sweep(options, levels, vectors, scratch)?;
-        return Ok((finish(options, levels, bars)?, layout));
-    }
-    let complex = surface(options, levels)?;
-    let bars = image::periodic::bars(&complex, vectors, &mut scratch.image);
+    let (bars, mut layout) = sweep(options, levels, buffers.vectors, &mut buffers.located)?;
     let (diagram, mut locations) = finish(options, levels, bars)?;
-    // The periodic engine's locations are cells.
-    let [_, rows, stride] = levels.shape();
-    for location in
-        locations.iter_mut().flatten().flatten().filter(|location| **location != NO_LOCATION)
-    {
-        let [_, row, col] = complex.voxel_of(*location as usize);
-        *location = (row * stride + col) as u32;
+    if let Some(halo) = Halo::of(levels) {
+        let known = locations.iter_mut().flatten().flatten().filter(|at| **at != NO_LOCATION);
+        known.for_each(|location| *location = halo.source(*location));
+        layout.stride = levels.dim().1;
     }
-    Ok(((diagram, locations), Layout { rows, stride }))
+    Ok(((diagram, locations), layout))
 }
 
 /// The bars with their cells in the complex, and what their cycles are traced from.
@@ -67,20 +56,12 @@ pub(super) fn cycles(
     if levels.is_volume() {
         return reduce(options, levels);
     }
-    let (complex, (diagram, locations), layout) = if is_surface(levels) {
-        let complex = surface(options, levels)?;
-        let bars = image::periodic::bars(&complex, buffers.vectors, &mut buffers.located.image);
-        (complex, finish(options, levels, bars)?, None)
-    } else {
-        let (found, layout) = locate(options, levels, buffers)?;
-        (CubicalComplex::new(options, levels)?, found, Some(layout))
-    };
+    let ((diagram, locations), layout) = locate(options, levels, buffers)?;
     diagram.bars(1)?;
-    let cell = |location: u32| {
-        layout.map_or(location as usize, |layout| complex.cell(layout.pixel(location)))
-    };
+    let complex = CubicalComplex::new(options, levels)?;
+    let cell = |location: u32| complex.cell(layout.pixel(location));
     let seeds = memory::collect(locations[1].iter().map(|locations| match *locations {
-        [edge, NO_LOCATION] => Seed::Closing(cell(edge)),
+        [saddle, NO_LOCATION] => Seed::Closing(cell(saddle)),
         [_, last] => Seed::Hole(cell(last)),
     }))?;
     let cells =
@@ -103,17 +84,6 @@ fn reduce(
     Ok(((reduction.diagram().clone(), cells), complex, Source::Volume(reduction)))
 }
 
-/// Whether the array is a line or an image with a periodic axis.
-#[inline]
-fn is_surface(levels: &dyn Levels) -> bool {
-    levels.periodic() != [false; 3] && !levels.is_volume()
-}
-
-fn surface(options: &Cubical, levels: &dyn Levels) -> Result<CubicalComplex, CubicalError> {
-    memory::check(PERIODIC_BYTES * levels.len() as f64)?;
-    CubicalComplex::new(options, levels)
-}
-
 /// The bars of H0 up to H3, and how their locations are counted.
 #[inline]
 fn sweep<P: Location>(
@@ -128,14 +98,18 @@ fn sweep<P: Location>(
             volume::bars(levels, options.construction, options.top_dimension(true), vectors)?;
         return Ok((bars, Layout { rows, stride: cols }));
     }
-    let is_line = rows == 1 || cols == 1;
-    memory::check((rows * cols) as f64 * if is_line { LINE_BYTES } else { IMAGE_BYTES })?;
-    let ([h0, h1], stride) = if is_line {
-        ([line::bars(levels, vectors, &mut scratch.line)?, Bars::default()], cols)
-    } else {
-        image::bars(levels, options.construction, vectors, &mut scratch.image)?
-    };
-    Ok(([h0, h1, Bars::default(), Bars::default()], Layout { rows, stride }))
+    let halo = Halo::of(levels);
+    if halo.is_none() && (rows == 1 || cols == 1) {
+        memory::check((rows * cols) as f64 * LINE_BYTES)?;
+        let h0 = line::bars(levels, vectors, &mut scratch.line)?;
+        let none = Bars::default;
+        return Ok(([h0, none(), none(), none()], Layout { rows, stride: cols }));
+    }
+    let pixels = halo.map_or(rows * cols, |halo| halo.len());
+    memory::check(pixels as f64 * IMAGE_BYTES + cols as f64 * COLUMN_BYTES)?;
+    let ([h0, h1, h2], stride) =
+        image::bars(levels, options.construction, vectors, &mut scratch.image)?;
+    Ok(([h0, h1, h2, Bars::default()], Layout { rows, stride }))
 }
 
 /// The diagram of the dimensions that were asked for, and the locations of the bars if they have

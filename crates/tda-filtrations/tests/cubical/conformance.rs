@@ -3,6 +3,7 @@
 use ndarray::{Array2, ShapeBuilder, s};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use rand::{Rng, SeedableRng};
 use tda_filtrations::cubical::{Construction, CubicalBuffers};
 use tda_filtrations::smoothing::{Border, gaussian};
 use tda_filtrations::{Cubical, Diagram, Interval, VectorLevel};
@@ -75,7 +76,7 @@ proptest! {
 
     #[test]
     fn periodic_axes_equal_the_textbook(
-        image in images((1..30usize, 1..30usize)),
+        image in images(prop_oneof![(1..5usize, 1..5usize), (1..30usize, 1..30usize)]),
         periodic in prop::sample::select(vec![[true, false], [false, true], [true, true]]),
     ) {
         assert_equals_textbook(&image, periodic);
@@ -149,5 +150,16 @@ fn long_walks_and_slow_contractions_equal_the_textbook() {
     for pattern in patterns {
         let image = Array2::from_shape_fn((120, 150), |(row, col)| pattern(row, col));
         assert_equals_textbook(&image, [false; 2]);
+    }
+}
+
+#[test]
+fn images_of_several_bands_equal_the_textbook() {
+    let mut rng = rand_pcg::Pcg64::seed_from_u64(7);
+    for (shape, values) in [((19, 530), 3), ((140, 63), 1000), ((2100, 3), 2)] {
+        let image = Array2::from_shape_simple_fn(shape, || f64::from(rng.random_range(0..values)));
+        for periodic in [[false, false], [true, true], [values == 3, values != 3]] {
+            assert_equals_textbook(&image, periodic);
+        }
     }
 }

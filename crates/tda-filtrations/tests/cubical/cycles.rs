@@ -99,6 +99,17 @@ fn a_periodic_line_is_one_loop() {
 }
 
 #[test]
+fn the_two_loops_of_a_flat_torus_are_not_alike() {
+    let image = Array2::zeros((4, 5));
+    for construction in [Construction::Squares, Construction::Vertices] {
+        let options = Cubical::sublevel().construction(construction).periodic([true; 2]);
+        let cycles = options.cycles(&image).unwrap();
+        let both = [0, 1].map(|bar| cycles.cycle(bar).unwrap()).concat();
+        assert!(!Nerve::new(&image, construction, [true; 2]).bounds(&both, 1.0));
+    }
+}
+
+#[test]
 fn cycles_need_h1() {
     assert!(Cubical::sublevel().max_dimension(0).cycles(&array![[1, 2], [3, 4]]).is_err());
 }

@@ -13,7 +13,7 @@ use fearless_simd::{Simd, dispatch};
 use tda_core::ElderForest;
 
 use super::graph::Graph;
-use super::{DOWN, UP};
+use super::{DOWN, UP, bar};
 use crate::cubical::bars::{Bars, Event, Location};
 use crate::cubical::lists::{IndexList, RUN};
 use crate::{VectorLevel, memory};
@@ -55,22 +55,39 @@ impl<P: Location> Run<P> {
 }
 
 impl Contraction {
-    /// The bars of H0 and H1.
+    /// Adds to the `bars` of H0 and H1. `find_ends` is called once for each side, as late as can
+    /// be, and turns the ends of the edges that are left into nodes.
     pub(super) fn pair<P: Location>(
         &mut self,
         graph: &mut Graph<P>,
         vectors: VectorLevel,
+        mut bars: [Bars<P>; 2],
+        find_ends: &mut dyn FnMut(usize, &mut [u32]),
     ) -> [Bars<P>; 2] {
-        let [mut h0, mut h1] = graph.nodes.each_ref().map(|nodes| Bars::with_capacity(nodes.len()));
-        dispatch!(vectors.0, simd => {
-            let mut run = Run::new();
-            let mut before = usize::MAX;
-            while graph.edges.len() > FEW_EDGES && graph.edges.len() <= before - before / 6 {
-                before = graph.edges.len();
-                self.contract::<UP, _, _>(simd, graph, &mut run, &mut h1);
-                self.contract::<DOWN, _, _>(simd, graph, &mut run, &mut h0);
-            }
-        });
+        bars.iter_mut().zip(&graph.nodes).for_each(|(bars, nodes)| bars.reserve_exact(nodes.len()));
+        let [mut h0, mut h1] = bars;
+        let mut run = Run::new();
+        let mut contract = |side: usize, graph: &mut Graph<P>| {
+            dispatch!(vectors.0, simd => match side {
+                DOWN => self.contract::<DOWN, _, _>(simd, graph, &mut run, &mut h0),
+                _ => self.contract::<UP, _, _>(simd, graph, &mut run, &mut h1),
+            })
+        };
+        let is_larger =
+            |side: usize, graph: &Graph<P>| graph.nodes[side].len() >= graph.nodes[1 - side].len();
+        let [first, second] = if is_larger(UP, graph) { [UP, DOWN] } else { [DOWN, UP] };
+
+        find_ends(first, graph.ends[first].as_flattened_mut());
+        let mut before = usize::MAX;
+        while is_larger(first, graph) && is_worth_a_round(graph, &mut before) {
+            contract(first, graph);
+        }
+        find_ends(second, graph.ends[second].as_flattened_mut());
+        before = usize::MAX;
+        while is_worth_a_round(graph, &mut before) {
+            contract(second, graph);
+            contract(first, graph);
+        }
 
         let order = &mut self.unsettled;
         order.clear();
@@ -161,7 +178,7 @@ impl Contraction {
                 *saddle = edges.take(first_edges[node as usize % RUN], SPENT);
             }
             let ended = dead.iter().zip(&*saddles);
-            bars.extend(ended.map(|(&node, &saddle)| bar::<SIDE, _>(nodes.get(node), saddle)));
+            bars.extend(ended.map(|(&node, &saddle)| bar(SIDE, nodes.get(node), saddle)));
             self.unsettled.extend_from_slice(dead);
 
             let alive = alive.take();
@@ -173,7 +190,11 @@ impl Contraction {
         let kept = nodes.move_to(0, &self.survivors);
         nodes.shrink(kept);
 
-        // Each pass at least halves the way from a node to its living heir.
+        // Each pass at least halves the way from a node to its living heir. Among equal levels the
+        // older nodes are taken first, so that one pass settles a whole chain of them.
+        if SIDE == UP {
+            self.unsettled.reverse();
+        }
         let (unsettled, mut left) = (&mut self.unsettled[..], heirs.len() - kept);
         while left > 0 {
             for turn in 0..std::mem::take(&mut left) {
@@ -217,6 +238,13 @@ impl Contraction {
     }
 }
 
+/// Whether many edges are left, but well fewer than `before` the last round, which is updated.
+fn is_worth_a_round<P: Location>(graph: &Graph<P>, before: &mut usize) -> bool {
+    let edges = graph.edges.len();
+    let before = std::mem::replace(before, edges);
+    edges > FEW_EDGES && edges <= before - before / 6
+}
+
 /// An integer that rises along the sweep of a side. Integers are quicker to choose between.
 #[inline(always)]
 fn sweep_key<const SIDE: usize>(level: f64) -> i64 {
@@ -235,11 +263,6 @@ fn is_older<const SIDE: usize>((a_level, a): (f64, u32), (b_level, b): (f64, u32
     }
 }
 
-#[inline(always)]
-fn bar<const SIDE: usize, P>(extremum: Event<P>, saddle: Event<P>) -> [Event<P>; 2] {
-    if SIDE == DOWN { [extremum, saddle] } else { [saddle, extremum] }
-}
-
 /// Union-find over the edges, in the order of a side's sweep. Returns the oldest node.
 fn sweep<const SIDE: usize, P: Location>(
     graph: &mut Graph<P>,
@@ -252,7 +275,7 @@ fn sweep<const SIDE: usize, P: Location>(
     for edge in order {
         let [a, b] = graph.ends[SIDE][edge as usize];
         if let Some(merge) = forest.join(a, b, |a, b| is_older::<SIDE>(ranked(a), ranked(b))) {
-            bars.push(bar::<SIDE, _>(nodes.get(merge.younger), graph.edges.take(edge, SPENT)));
+            bars.push(bar(SIDE, nodes.get(merge.younger), graph.edges.take(edge, SPENT)));
         }
     }
     forest.root(0)

@@ -20,16 +20,17 @@ pub(super) struct Graph<P> {
 }
 
 impl<P: Location> Graph<P> {
-    /// Leaves only the outside, with room for so many edges and for so many nodes a side.
-    pub(super) fn reset(&mut self, edges: usize, nodes: usize) {
+    /// Leaves only the outside, if any, with room for so many edges and for so many nodes a side.
+    pub(super) fn reset(&mut self, edges: usize, nodes: usize, has_outside: bool) {
         self.edges.reset(edges);
         for side in [DOWN, UP] {
             self.nodes[side].reset(nodes);
             self.ends[side].clear();
             memory::reserve(&mut self.ends[side], edges);
         }
-        self.nodes[UP].resize(1);
-        self.nodes[UP].levels[0] = f64::INFINITY;
+        if has_outside {
+            self.nodes[UP].push((f64::INFINITY, P::default()));
+        }
     }
 
     /// Makes room for all that so many more pixels can bring, as a checkerboard's do.

@@ -20,9 +20,17 @@ const STAY: usize = 8;
 /// The neighbours that precede a pixel in row-major order, and so win a tie with it. As a code,
 /// it is that of a regular pixel on a plateau.
 pub(super) const PRECEDING: u8 = 0b1100_0011;
-/// A code from which no step leads up.
-pub(super) const SUMMIT: u8 = 0xff;
-const SIDES: u8 = 0b0101_0101;
+/// The codes from which no step leads down, and up.
+pub(super) const STOPS: [u8; 2] = [0, 0xff];
+pub(super) const SIDES: u8 = 0b0101_0101;
+
+/// What to add to a location to reach each neighbour.
+#[inline(always)]
+pub(super) fn neighbour_steps(stride: usize) -> [isize; 8] {
+    std::array::from_fn(|to| {
+        isize::from(ROW_STEPS[to]) * stride as isize + isize::from(COL_STEPS[to])
+    })
+}
 
 /// Steps, in rows and in columns.
 #[derive(Clone, Copy)]
@@ -50,6 +58,8 @@ impl<const N: usize> Steps<N> {
 
 /// Everything that a code says, under one construction.
 pub(super) struct Rules {
+    /// The side that is 4-connected.
+    pub(super) chain_side: usize,
     /// What to XOR a code with to get the 4-connected neighbours.
     pub(super) flip: u8,
     /// The neighbours that count when a minimum is judged, and when a maximum is.
@@ -80,6 +90,7 @@ impl Rules {
     const fn new(chain_side: usize) -> Self {
         let arc_side = 1 - chain_side;
         let mut rules = Self {
+            chain_side,
             flip: if chain_side == UP { 0xff } else { 0 },
             reach: [0xff; 2],
             slopes: [Steps::NONE; 2],

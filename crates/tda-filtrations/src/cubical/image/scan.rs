@@ -7,24 +7,26 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f64x8, i64x8, prelude::*, u8x64};
 
+use super::cancellation::Strip;
 use super::graph::Graph;
-use super::neighbourhood::{PRECEDING, Rules, SUMMIT, chain_ends};
+use super::neighbourhood::{PRECEDING, Rules, STOPS, chain_ends};
+use super::periodic::Halo;
 use super::{DOWN, UP};
 use crate::cubical::CubicalError;
-use crate::cubical::bars::Location;
+use crate::cubical::bars::{Bars, Location};
 use crate::cubical::field::{Block, Levels};
 use crate::cubical::lists::{IndexList, RUN, WORD};
 use crate::{VectorLevel, memory};
 
 /// Pixels that are read at once, where the rows are short enough.
-const BAND: usize = 2048;
+const BAND: usize = 4096;
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     pub(super) stride: usize,
     /// Where location 0 is in `codes` and `extrema`. It is a whole number of words, and leaves room
     /// for the row before the image.
-    origin: usize,
+    pub(super) origin: usize,
     pub(super) codes: Vec<u8>,
     extrema: [Vec<Extrema>; 2],
     window: Vec<f64>,
@@ -57,36 +59,43 @@ impl Scan {
         }
     }
 
-    /// Fills the scan and `graph`, whose edges end, for now, at their saddles' neighbours.
+    /// Fills the scan and `graph`, whose edges end, for now, at their saddles' neighbours. The
+    /// pairs that are `cancelled` on the way are left out.
     pub(super) fn run<P: Location>(
         &mut self,
         image: &dyn Levels,
+        halo: Option<&Halo>,
         rules: &Rules,
         vectors: VectorLevel,
         graph: &mut Graph<P>,
+        cancelled: &mut Bars<P>,
     ) -> Result<(), CubicalError> {
+        let image = halo.map_or(image, |halo| halo);
         let (rows, cols) = image.dim();
         let stride = cols + 1;
         let (margin, end) = (stride + 1, rows * stride);
         (self.stride, self.origin) = (stride, margin.next_multiple_of(WORD));
-        let len = self.origin + (end + margin).next_multiple_of(WORD);
-        memory::refill(&mut self.codes, len, SUMMIT);
+        let len = self.origin + (end + margin).next_multiple_of(WORD) + WORD;
+        memory::refill(&mut self.codes, len, STOPS[UP]);
         for extrema in &mut self.extrema {
             memory::refill(extrema, len / WORD, Extrema::default());
         }
         // Noise has a little fewer critical pixels than this.
-        graph.reset(rows * cols / 3, rows * cols / 4);
+        graph.reset(rows * cols / 3, rows * cols / 4, !halo.is_some_and(Halo::is_torus));
         let mut lists = [(); 3].map(|()| IndexList::default());
 
-        let least_rows = if image.is_column_major() { 32 } else { 4 };
+        let least_rows = if image.is_column_major() { 32 } else { 8 };
         let band = (BAND / stride).max(least_rows).min(rows);
+        // Cancellation reads and changes the codes of the next row and the last, so it runs a row
+        // behind the comparisons, and the lists a row behind it.
+        let lag = stride.next_multiple_of(WORD);
         self.window.clear();
-        self.window.resize(band * stride + 3 * margin + 2 * WORD, f64::NAN);
-        // The window starts one margin before the first pixel that is not yet done.
-        let mut done = 0;
+        self.window.resize(band * stride + 3 * margin + 2 * (lag + WORD), f64::NAN);
+        // The window starts one margin before the first pixel that is not yet listed.
+        let [mut compared, mut paired, mut listed] = [0; 3];
         for top in (0..rows).step_by(band) {
             let bottom = rows.min(top + band);
-            let fresh = &mut self.window[margin + top * stride - done..];
+            let fresh = &mut self.window[margin + top * stride - listed..];
             image.read(
                 vectors,
                 Block { plane: 0, rows: top..bottom, cols: 0..cols },
@@ -95,46 +104,67 @@ impl Scan {
             )?;
             let (fresh, beyond) = fresh.split_at_mut((bottom - top) * stride);
             fresh.chunks_exact_mut(stride).for_each(|row| row[cols] = f64::NAN);
-            let ready = if bottom == rows {
+            let [to_compare, to_pair, to_list] = if bottom == rows {
                 beyond[..margin + WORD].fill(f64::NAN);
-                end.next_multiple_of(WORD)
+                [end.next_multiple_of(WORD); 3]
             } else {
-                (bottom * stride - margin) / WORD * WORD
+                let ready = (bottom * stride - margin) / WORD * WORD;
+                [ready, ready.saturating_sub(lag), ready.saturating_sub(2 * lag)]
             };
-            graph.reserve(ready - done)?;
-            dispatch!(vectors.0, simd => self.classify(simd, rules, done..ready, end, &mut lists, graph));
+            graph.reserve(to_list - listed)?;
+            dispatch!(vectors.0, simd => {
+                let codes = &mut self.codes[self.origin..][compared..to_compare];
+                compare_neighbours(simd, &self.window[compared - listed..], stride, codes);
+                // The outside passes for regular at first; later it must end every ascent.
+                self.mark_outside(compared..to_compare, end, PRECEDING);
+                if let Some(halo) = halo {
+                    // Nothing is cancelled, since a ghost does not have the code of its twin.
+                    let codes = &mut self.codes[self.origin..];
+                    let level = |at: usize, step| self.window[(margin + at - listed).wrapping_add_signed(step)];
+                    halo.break_ties(compared..to_compare, codes, level);
+                    halo.ghosts(compared..to_compare, |ghost| codes[ghost] = PRECEDING);
+                    return Ok(());
+                }
+                let strip = Strip {
+                    codes: &mut self.codes[self.origin + listed - margin..],
+                    levels: &self.window,
+                    stride,
+                    origin: listed.wrapping_sub(margin) as u32,
+                };
+                let indices = margin + paired - listed..margin + to_pair - listed;
+                strip.cancel(simd, rules, indices, &mut lists[0], cancelled)
+            })?;
+            dispatch!(vectors.0, simd => self.list(simd, rules, listed..to_list, &mut lists, graph));
+            self.mark_outside(listed..to_list, end, STOPS[UP]);
             if bottom < rows {
-                self.window.copy_within(ready - done..margin + bottom * stride - done, 0);
+                self.window.copy_within(to_list - listed..margin + bottom * stride - listed, 0);
             }
-            done = ready;
+            [compared, paired, listed] = [to_compare, to_pair, to_list];
         }
         Ok(())
     }
 
+    /// Gives `code` to the spare column within `locations`, and to all from the image's `end` on.
     #[inline(always)]
-    fn classify<S: Simd, P: Location>(
+    fn mark_outside(&mut self, locations: Range<usize>, end: usize, code: u8) {
+        let codes = &mut self.codes[self.origin..][..locations.end];
+        let first = locations.start / self.stride * self.stride + self.stride - 1;
+        codes.iter_mut().skip(first).step_by(self.stride).for_each(|spare| *spare = code);
+        codes[end.min(locations.end)..].fill(code);
+    }
+
+    /// Adds the critical pixels among `locations`, with which the window starts, to `graph`.
+    #[inline(always)]
+    fn list<S: Simd, P: Location>(
         &mut self,
         simd: S,
         rules: &Rules,
         locations: Range<usize>,
-        end: usize,
         lists: &mut [IndexList; 3],
         graph: &mut Graph<P>,
     ) {
         let (stride, first) = (self.stride, locations.start);
-        let codes = &mut self.codes[self.origin..][locations.clone()];
-        compare_neighbours(simd, &self.window, stride, codes);
-        // The outside passes for regular while the lists are made; later it must end every ascent.
-        let mark_outside = |codes: &mut [u8], code| {
-            codes
-                .iter_mut()
-                .skip(stride - 1 - first % stride)
-                .step_by(stride)
-                .for_each(|c| *c = code);
-            codes[end.min(locations.end) - first..].fill(code);
-        };
-        mark_outside(codes, PRECEDING);
-
+        let codes = &self.codes[self.origin..][locations];
         let levels = &self.window[stride + 1..];
         for (run, start) in codes.chunks(RUN).zip((0..).step_by(RUN)) {
             for (word, offset) in run.as_chunks::<WORD>().0.iter().zip((start..).step_by(WORD)) {
@@ -178,7 +208,6 @@ impl Scan {
             }
             graph.resize_edges(count);
         }
-        mark_outside(codes, SUMMIT);
     }
 }
 

@@ -5,12 +5,14 @@
 //!
 //! Many walkers on one long slope or plateau would take quadratic time. So they share a budget of
 //! steps, proportional to the image. If they run ahead of it, one pass over the image gives each
-//! pixel a shortcut, and the remaining walkers take those and compress them further.
+//! pixel a shortcut, and the remaining walkers take those and compress them further. A
+//! periodic image has shortcuts from the start, since only those lead from one end to the other.
 
 use fearless_simd::dispatch;
 
 use super::DOWN;
-use super::neighbourhood::Rules;
+use super::neighbourhood::{Rules, STOPS};
+use super::periodic::Halo;
 use super::scan::Scan;
 use crate::{VectorLevel, memory};
 
@@ -21,12 +23,17 @@ const TURN: usize = 3;
 
 /// Replaces each of `walkers`, an index of the scan's codes, by the node that it leads to.
 pub(super) fn walk<const SIDE: usize>(
-    scan: &Scan,
+    scan: &mut Scan,
+    halo: Option<&Halo>,
     rules: &Rules,
     vectors: VectorLevel,
     walkers: &mut [u32],
     shortcuts: &mut Vec<u32>,
 ) {
+    let (origin, locations) = (scan.origin, 0..scan.codes.len() - scan.origin);
+    if let Some(halo) = halo {
+        halo.ghosts(locations.clone(), |ghost| scan.codes[origin + ghost] = STOPS[SIDE]);
+    }
     dispatch!(vectors.0, _ => {
         let mut steps = [0; 256];
         rules.slopes[SIDE].from(0, scan.stride as u32, &mut steps);
@@ -35,6 +42,10 @@ pub(super) fn walk<const SIDE: usize>(
         let (mut budget, share) = (scan.codes.len() / 8, scan.codes.len().div_ceil(walkers.len().max(1)));
         let mut active = [0; GROUP];
         shortcuts.clear();
+        if let Some(halo) = halo {
+            slope.find_shortcuts::<SIDE>(shortcuts);
+            halo.ghosts(locations, |ghost| shortcuts[origin + ghost] = (origin + halo.twin(ghost)) as u32);
+        }
         for group in walkers.chunks_mut(GROUP) {
             budget += share * group.len();
             if shortcuts.is_empty() && !slope.walk_together(group, &mut active, &mut budget) {
