@@ -15,14 +15,17 @@
 //! computes them, so until the last step each [`Edge::length`] here is a square.
 
 mod cover;
+mod delaunay;
 mod filling;
+mod predicates;
 mod triangulation;
 
 use tda_core::ElderForest;
 
 use super::pairing::{Edge, Hole, Pairing, Scope};
 use super::tree::{Tree, gap};
-use triangulation::{Border, OUTSIDE, Triangulation};
+use delaunay::OUTSIDE;
+use triangulation::{Border, Triangulation};
 
 /// About the most memory of a point.
 pub(super) const BYTES_PER_POINT: f64 = 350.0;

@@ -19,7 +19,7 @@ use tda_core::ElderForest;
 use tda_core::compare::larger;
 
 use super::cover::{Centre, Outline, SLACK, Triangle};
-use super::triangulation::OUTSIDE;
+use super::delaunay::OUTSIDE;
 use super::{Point, squared_distance};
 use crate::rips::pairing::Edge;
 
