@@ -29,6 +29,7 @@
 //! | `serde` | Saving and loading of diagrams |
 
 pub mod annotated;
+mod bits;
 pub mod cubical;
 mod embedding;
 mod memory;

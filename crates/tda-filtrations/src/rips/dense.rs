@@ -12,8 +12,10 @@
 //! bars. Memory is about five bytes for each ordered pair. A few large loops that outlive the last
 //! birth are followed on [`cliques`].
 
+mod bisection;
 mod bitsets;
 mod cliques;
+mod cocycles;
 mod keys;
 mod order;
 
@@ -23,8 +25,9 @@ use super::distances::Distances;
 use super::pairing::{Edge, Pairing, Scope};
 use super::sweep::Sweep;
 use super::{MAX_DENSE_POINTS, RipsBuffers, RipsError};
-use bitsets::{BLOCK_POINTS, Bitsets, Block, Living};
-use cliques::{Cliques, MOST_LOOPS};
+use bitsets::{Bitsets, Block};
+use cliques::Cliques;
+use cocycles::MOST_LOOPS;
 use keys::{ABSENT, Key, KeyedEdge, Table};
 use order::Ties;
 
@@ -33,6 +36,9 @@ const GROWTH: f64 = 0.5;
 
 /// No round has much more than one in this many of all pairs, which bounds its memory.
 const FEWEST_ROUNDS: usize = 8;
+
+/// Points with fewer neighbours than this, on average, make too small cliques.
+const LEAST_DEGREE: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
@@ -87,20 +93,22 @@ fn run<S: Simd>(
     let mut sweep = Sweep::new(points, scope);
     let mut graph = Bitsets::new(simd, table, blocks);
     let mut ties = Ties::new(distances);
-    let (mut drawn, mut ending) = (-1, None);
+    let (mut drawn, mut cliques) = (-1, None);
     'sweep: while drawn < last_key {
-        if ending.is_none() && scope.loops() && drawn >= last_birth && points > BLOCK_POINTS {
-            let (classes, living) = sweep.living();
-            if living.len() <= MOST_LOOPS {
-                let cliques =
-                    Cliques::new(&mut Living { graph: &mut graph, classes, living: &living })?;
-                ending = cliques.map(|cliques| (cliques, living));
-            }
+        let keys = drawn + 1..=last_key;
+        // The sample has one pair for each point, so a rank in it is about the mean degree.
+        let is_crowded = sample.get(LEAST_DEGREE).is_some_and(|&key| key <= drawn);
+        let is_ending = scope.loops() && drawn >= last_birth && is_crowded;
+        if cliques.is_none() && is_ending && sweep.living_loops() <= MOST_LOOPS {
+            cliques = Cliques::new(&mut graph, distances, sweep.living(), keys.clone())?;
         }
-        let end = end_of_round(&sample, drawn, last_birth).min(last_key);
-        graph.table.draw(drawn + 1..=end, round)?;
+        if let Some(cliques) = &mut cliques {
+            drawn = cliques.draw(&graph.table, keys, round)?;
+        } else {
+            drawn = end_of_round(&sample, drawn, last_birth).min(last_key);
+            graph.table.draw(*keys.start()..=drawn, round)?;
+        }
         order::sort_by_key(round, spare)?;
-        drawn = end;
 
         for run in round.chunk_by_mut(|x, y| x.key() == y.key()) {
             let key = run[0].key();
@@ -112,17 +120,15 @@ fn run<S: Simd>(
                 let ceiling = cone.as_ref().map_or(f64::INFINITY, |cone| cone.radius.length);
                 entering = ties.sort(run, ceiling)?;
             }
-            for edge in &run[..entering] {
+            for &edge in &run[..entering] {
                 let [a, b] = edge.ends();
                 let length = || distances.between(a, b);
-                let Some((cliques, living)) = &mut ending else {
-                    sweep.add(&mut graph, [a, b], length);
-                    continue;
-                };
-                cliques.add(a, b, |bounded| {
-                    let loops = (0..living.len()).filter(|i| bounded >> i & 1 == 1);
-                    sweep.fill(loops.map(|i| living[i]), Edge::new(length(), a, b));
-                });
+                match &mut cliques {
+                    None => sweep.add(&mut graph, [a, b], length),
+                    Some(cliques) => cliques.add(&graph.table, edge, |generators| {
+                        sweep.fill(generators, Edge::new(length(), a, b));
+                    }),
+                }
             }
         }
         if drawn >= last_birth && sweep.is_settled() {

@@ -73,10 +73,18 @@ impl Sweep {
         memory::reserve(&mut self.pairing.loops, edges + self.classes.living())
     }
 
-    /// Whether one component is all that lives.
+    #[inline]
+    pub(super) fn living_loops(&self) -> usize {
+        self.classes.living()
+    }
+
+    /// Whether nothing is left to end: no loop, or for H0 alone, no second component.
     #[inline]
     pub(super) fn is_settled(&self) -> bool {
-        self.classes.living() == 0 && self.pairing.merges.len() + 1 >= self.pairing.points
+        match self.scope.loops() {
+            true => self.classes.living() == 0,
+            false => self.pairing.merges.len() + 1 >= self.pairing.points,
+        }
     }
 
     /// Lets the next edge enter. Its `length` is asked for only if a bar begins or ends there.

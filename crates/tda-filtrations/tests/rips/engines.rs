@@ -250,11 +250,13 @@ fn a_long_line_may_span_every_magnitude() {
 }
 
 #[test]
-fn rows_of_several_words_equal_the_reducer() {
-    let points = scattered(600, 3);
-    let rips = Rips::new().max_scale(0.2);
-    let found = on_every_level(|buffers| rips.persistence_with(&points, buffers).unwrap());
-    assert_eq!(found, rips.complex(&points).unwrap().diagram().unwrap());
+fn rows_of_several_blocks_equal_the_textbook() {
+    // The longer rows have their columns in another order.
+    for (points, scale) in [(scattered(600, 3), 0.2), (scattered(1600, 3), 0.13)] {
+        let rips = Rips::new().max_scale(scale);
+        let found = on_every_level(|buffers| rips.persistence_with(&points, buffers).unwrap());
+        assert_eq!(found, textbook(&rips.complex(&points).unwrap()));
+    }
 }
 
 #[test]
@@ -336,4 +338,55 @@ fn large_loops_that_become_equal_end_as_in_the_reducer() {
     assert_eq!([0.5, 1.0].map(|scale| found.betti_numbers(scale)[1]), [2, 1]);
     let reduced = Rips::new().max_scale(1.0).max_dimension(2).persistence(&points).unwrap();
     assert_eq!(bars(&found, 1), bars(&reduced, 1));
+}
+
+/// Clumps at the corners of a polygon that is not quite regular, each tight enough to be a clique.
+/// Whole numbers tie many lengths, and a jitter parts them only beyond the digits of an `f32`.
+fn clumps(corners: usize, size: std::ops::Range<usize>) -> impl Strategy<Value = Array2<f64>> {
+    let draws = prop::collection::vec(
+        [0.0..1.0f64, 0.0..1.0, 0.0..1.0],
+        corners * size.start..corners * size.end,
+    );
+    let styles = (0.05..0.4f64, prop::sample::select(&[20.0, 1e9][..]), any::<bool>());
+    (draws, styles).prop_map(move |(draws, (width, unit, has_jitter))| {
+        let points = Array2::from_shape_fn((draws.len(), 3), |(row, col)| {
+            let turn = TAU * (row % corners) as f64 / corners as f64;
+            let x = unit * ([turn.cos(), 1.1 * turn.sin(), 0.0][col] + width * draws[row][col]);
+            x.floor() + if has_jitter { 1e-9 * x.fract() } else { 0.0 }
+        });
+        distances(&points, euclidean)
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    #[test]
+    fn a_loop_that_is_followed_on_cliques_equals_the_textbook(matrix in clumps(4, 23..25)) {
+        let found = on_every_level(|buffers| Rips::new().persistence_of_distances_with(&matrix, buffers).unwrap());
+        prop_assert_eq!(found, textbook(&Rips::new().complex_of_distances(&matrix)?));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn loops_that_are_followed_on_cliques_equal_the_reducer(
+        first in (4..9usize).prop_flat_map(|corners| clumps(corners, 26..34)),
+        second in (4..7usize).prop_flat_map(|corners| clumps(corners, 26..34)),
+        cut in cut(),
+    ) {
+        // Two polygons that share a point, so that two loops live.
+        let (n, unit) = (first.nrows(), first[(0, 1)] / second[(0, 1)]);
+        let side = n + second.nrows();
+        let matrix = Array2::from_shape_fn((side, side), |(a, b)| match (a.min(b), a.max(b)) {
+            (a, b) if b < n => first[(a, b)],
+            (a, b) if a >= n => unit * second[(a - n, b - n)],
+            (a, b) => first[(a, 0)] + unit * second[(0, b - n)],
+        });
+        let rips = Rips::new().max_scale(scale_at(cut, &matrix));
+        let found = rips.persistence_of_distances(&matrix)?;
+        prop_assert_eq!(bars(&found, 1), bars(&rips.max_dimension(2).persistence_of_distances(&matrix)?, 1));
+    }
 }

@@ -3,10 +3,13 @@
 //! Rounding keeps order: a smaller key means a strictly shorter edge, and equal keys say nothing.
 //! Keys halve the memory of `f64` and double the lanes of a vector.
 
+use std::hint::select_unpredictable;
 use std::ops::RangeInclusive;
 
 use fearless_simd::{Simd, i32x16, prelude::*};
+use tda_core::OutOfMemory;
 
+use crate::bits::ones;
 use crate::rips::RipsError;
 use crate::rips::classes::Class;
 use crate::rips::distances::{Distances, LANES};
@@ -28,7 +31,7 @@ pub(super) fn key(length: f64) -> Key {
     (length as f32).to_bits().cast_signed()
 }
 
-/// A key, then the higher end, then the lower: so these sort by key.
+/// A key, then the two ends: so these sort by key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct KeyedEdge(u64);
 
@@ -36,7 +39,7 @@ const _: () = assert!(crate::rips::MAX_DENSE_POINTS <= 1 << 16);
 
 impl KeyedEdge {
     #[inline(always)]
-    fn new(key: Key, a: usize, b: usize) -> Self {
+    pub(super) fn new(key: Key, a: usize, b: usize) -> Self {
         Self((key as u64) << 32 | (a as u64) << 16 | b as u64)
     }
 
@@ -54,6 +57,7 @@ impl KeyedEdge {
 /// A symmetric table of keys, with rows padded by zeros to whole spans.
 ///
 /// The sweep draws from the lower triangle alone, and keeps its edges' classes in the upper one.
+/// Those are stored as negative numbers, so they still compare as shorter than any edge to come.
 pub(super) struct Table<'a, S> {
     simd: S,
     keys: &'a mut [Key],
@@ -110,7 +114,7 @@ impl<'a, S: Simd> Table<'a, S> {
     }
 
     #[inline(always)]
-    fn at(&self, a: usize, b: usize) -> Key {
+    pub(super) fn at(&self, a: usize, b: usize) -> Key {
         self.keys[a * self.stride + b]
     }
 
@@ -122,12 +126,12 @@ impl<'a, S: Simd> Table<'a, S> {
 
     #[inline(always)]
     pub(super) fn class(&self, a: usize, b: usize) -> Class {
-        self.keys[self.class_slot(a, b)].cast_unsigned()
+        !self.keys[self.class_slot(a, b)].cast_unsigned()
     }
 
     #[inline(always)]
     pub(super) fn set_class(&mut self, a: usize, b: usize, class: Class) {
-        self.keys[self.class_slot(a, b)] = class.cast_signed();
+        self.keys[self.class_slot(a, b)] = !class.cast_signed();
     }
 
     /// The point whose farthest point is nearest, unless every point lacks an edge.
@@ -158,7 +162,7 @@ impl<'a, S: Simd> Table<'a, S> {
             witnesses.clear();
             for (index, span) in self.row(a).iter().enumerate() {
                 let near = self.below(span, bound + 1) & first_lanes(self.points - index * SPAN);
-                witnesses.extend(lanes(near).map(|lane| index * SPAN + lane).take(FIRST_WITNESSES));
+                witnesses.extend(ones(near).map(|lane| index * SPAN + lane).take(FIRST_WITNESSES));
                 if witnesses.len() >= FIRST_WITNESSES {
                     break;
                 }
@@ -175,7 +179,9 @@ impl<'a, S: Simd> Table<'a, S> {
                 }
                 while open != 0 {
                     let lane = open.trailing_zeros() as usize;
-                    if let Some(c) = self.find_witness(a, index * SPAN + lane) {
+                    if let Some(c) =
+                        self.find_witness(KeyedEdge::new(span[lane], a, index * SPAN + lane), 0)
+                    {
                         open &= !self.witnessed(a, c, index);
                         witnesses.push(c);
                     } else {
@@ -201,16 +207,38 @@ impl<'a, S: Simd> Table<'a, S> {
         bits
     }
 
+    /// A witness of `edge`. The search starts among the points around `hint`.
     #[inline(always)]
-    fn find_witness(&self, a: usize, b: usize) -> Option<usize> {
-        let key = self.at(a, b);
-        for (index, (from_a, from_b)) in self.row(a).iter().zip(self.row(b)).enumerate() {
-            let nearer = self.below(from_a, key) & self.below(from_b, key);
-            if let Some(lane) = lanes(nearer & first_lanes(self.points - index * SPAN)).next() {
+    pub(super) fn find_witness(&self, edge: KeyedEdge, hint: usize) -> Option<usize> {
+        let ([a, b], spans) = (edge.ends(), self.points.div_ceil(SPAN));
+        let mut index = hint / SPAN;
+        for _ in 0..spans {
+            let (from_a, from_b) = (&self.row(a)[index], &self.row(b)[index]);
+            let nearer = self.below(from_a, edge.key()) & self.below(from_b, edge.key());
+            if let Some(lane) = ones(nearer & first_lanes(self.points - index * SPAN)).next() {
                 return Some(index * SPAN + lane);
             }
+            index = if index + 1 == spans { 0 } else { index + 1 };
         }
         None
+    }
+
+    /// Lowers each point's entry of `least` to its least key to `members`. Returns, for each point,
+    /// the first and the last index into `members` that has that key.
+    #[inline(always)]
+    pub(super) fn least_keys(&self, members: &[usize], least: &mut [Key]) -> [Vec<u32>; 2] {
+        let (mut firsts, mut lasts) = (vec![0; least.len()], vec![0; least.len()]);
+        for (&member, index) in members.iter().zip(0..) {
+            let ends = firsts.iter_mut().zip(&mut lasts);
+            for ((least, &key), (first, last)) in
+                least.iter_mut().zip(self.row(member).as_flattened()).zip(ends)
+            {
+                *first = select_unpredictable(key < *least, index, *first);
+                *last = select_unpredictable(key <= *least, index, *last);
+                *least = key.min(*least);
+            }
+        }
+        [firsts, lasts]
     }
 
     /// Keys of pairs from all over the table, whose ranks tell how many edges a range holds.
@@ -230,15 +258,27 @@ impl<'a, S: Simd> Table<'a, S> {
         &self,
         range: RangeInclusive<Key>,
         edges: &mut Vec<KeyedEdge>,
-    ) -> Result<(), RipsError> {
+    ) -> Result<(), OutOfMemory> {
         edges.clear();
         for a in 1..self.points {
-            tda_core::memory::reserve(edges, a)?;
-            for (index, span) in self.row(a)[..a.div_ceil(SPAN)].iter().enumerate() {
-                let drawn = self.within(span, range.clone()) & first_lanes(a - index * SPAN);
-                let edge = |lane: usize| KeyedEdge::new(span[lane % SPAN], a, index * SPAN + lane);
-                edges.extend(lanes(drawn).map(edge));
-            }
+            self.draw_row(a, range.clone(), edges)?;
+        }
+        Ok(())
+    }
+
+    /// Appends the edges from `a` to the lesser points, with keys in `range`.
+    #[inline(always)]
+    pub(super) fn draw_row(
+        &self,
+        a: usize,
+        range: RangeInclusive<Key>,
+        edges: &mut Vec<KeyedEdge>,
+    ) -> Result<(), OutOfMemory> {
+        tda_core::memory::reserve(edges, a)?;
+        for (index, span) in self.row(a)[..a.div_ceil(SPAN)].iter().enumerate() {
+            let drawn = self.within(span, range.clone()) & first_lanes(a - index * SPAN);
+            let edge = |lane: usize| KeyedEdge::new(span[lane % SPAN], a, index * SPAN + lane);
+            edges.extend(ones(drawn).map(edge));
         }
         Ok(())
     }
@@ -267,14 +307,4 @@ impl<'a, S: Simd> Table<'a, S> {
 #[inline(always)]
 fn first_lanes(count: usize) -> u64 {
     u64::MAX >> SPAN.saturating_sub(count)
-}
-
-/// The indices of the set bits.
-#[inline(always)]
-fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
-    (0..bits.count_ones()).map(move |_| {
-        let lane = bits.trailing_zeros() as usize;
-        bits &= bits - 1;
-        lane
-    })
 }

@@ -1,5 +1,7 @@
 //! Puts a round of edges in order: by key, and then within a key by exact length.
 
+use tda_core::OutOfMemory;
+
 use super::keys::KeyedEdge;
 use crate::rips::RipsError;
 use crate::rips::distances::{Distances, LANES};
@@ -7,11 +9,11 @@ use crate::rips::distances::{Distances, LANES};
 /// Fewer edges than this do not pay for the counters of a radix sort.
 const FEWEST_FOR_RADIX: usize = 256;
 
-/// Sorts edges that are in the order of their ends. Those of one key stay in that order.
+/// Sorts edges by key. Those of one key that were in the order of their ends stay so.
 pub(super) fn sort_by_key(
     edges: &mut Vec<KeyedEdge>,
     spare: &mut Vec<KeyedEdge>,
-) -> Result<(), RipsError> {
+) -> Result<(), OutOfMemory> {
     if edges.len() < FEWEST_FOR_RADIX {
         edges.sort_unstable();
         return Ok(());
