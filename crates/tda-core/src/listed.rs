@@ -3,8 +3,8 @@
 use crate::located::check_dimension;
 use crate::reduction::cancel_pairs;
 use crate::{CellBar, CellPair, ComplexError, CycleError, Direction, FilteredComplex};
-use crate::{ImplicitComplex, Interval, LocatedDiagram, Locator, OutOfMemory, Reduced, Tracer};
-use crate::{Valued, memory};
+use crate::{ImplicitComplex, Interval, LocatedDiagram, Locator, Reduced, Tracer};
+use crate::{Lists, Valued, memory};
 
 /// A solved [`FilteredComplex`]: its diagram, and the cells and the cycle of each bar.
 ///
@@ -88,23 +88,11 @@ pub(crate) struct Listed {
     /// The first rank of each dimension, and then the number of cells.
     firsts: Vec<u32>,
     /// By number, which is the order in which the complex is read.
-    facets: Lists,
+    facets: Lists<u32>,
     /// By rank, since every cell is asked for it. A cell with none has its own rank.
     last_facets: Vec<u32>,
     /// By rank.
-    cofacets: Lists,
-}
-
-struct Lists {
-    bounds: Vec<usize>,
-    cells: Vec<u32>,
-}
-
-impl Lists {
-    #[inline]
-    fn get(&self, list: usize) -> &[u32] {
-        &self.cells[self.bounds[list]..self.bounds[list + 1]]
-    }
+    cofacets: Lists<u32>,
 }
 
 impl Listed {
@@ -115,16 +103,20 @@ impl Listed {
         // The caller's numbers keep neighbours close in memory, so ranks come last.
         let mut facets = list_facets(complex, ranks.len())?;
         check_closed(&facets, ranks.len())?;
-        facets.cells.iter_mut().for_each(|facet| *facet = ranks[*facet as usize]);
         let mut last_facets = memory::filled(ranks.len(), 0)?;
         for (cell, &rank) in ranks.iter().enumerate() {
-            last_facets[rank as usize] = facets.get(cell).iter().copied().max().unwrap_or(rank);
+            let facets = facets.get_mut(cell);
+            facets.iter_mut().for_each(|facet| *facet = ranks[*facet as usize]);
+            last_facets[rank as usize] = facets.iter().copied().max().unwrap_or(rank);
         }
+        let incidences = ranks.iter().enumerate().flat_map(|(cell, &rank)| {
+            facets.get(cell).iter().map(move |&facet| (facet as usize, rank))
+        });
         Ok(Self {
             direction: complex.direction(),
             max_dimension: complex.max_dimension(),
             max_scale: complex.max_scale(),
-            cofacets: transpose(&facets, &ranks)?,
+            cofacets: Lists::grouped(ranks.len(), incidences)?,
             cells,
             ranks,
             firsts,
@@ -164,9 +156,9 @@ fn rank_cells<C: FilteredComplex + ?Sized>(
 fn list_facets<C: FilteredComplex + ?Sized>(
     complex: &C,
     cells: usize,
-) -> Result<Lists, ComplexError> {
+) -> Result<Lists<u32>, ComplexError> {
     let sign = complex.direction().sign();
-    let mut facets = Lists { bounds: memory::filled(cells + 1, 0)?, cells: Vec::new() };
+    let mut facets = Lists::default();
     let mut list = Vec::new();
     for cell in 0..cells {
         let (dimension, value) = (complex.dimension(cell), complex.value(cell));
@@ -183,15 +175,14 @@ fn list_facets<C: FilteredComplex + ?Sized>(
             }
         }
         cancel_pairs(&mut list);
-        memory::reserve(&mut facets.cells, list.len())?;
-        facets.cells.append(&mut list);
-        facets.bounds[cell + 1] = facets.cells.len();
+        facets.push(&list)?;
+        list.clear();
     }
     Ok(facets)
 }
 
 /// Checks that the boundary of each boundary is empty.
-fn check_closed(facets: &Lists, cells: usize) -> Result<(), ComplexError> {
+fn check_closed(facets: &Lists<u32>, cells: usize) -> Result<(), ComplexError> {
     let mut is_odd = memory::filled(cells, false)?;
     for cell in 0..cells {
         let mut odd = 0isize;
@@ -206,22 +197,6 @@ fn check_closed(facets: &Lists, cells: usize) -> Result<(), ComplexError> {
         }
     }
     Ok(())
-}
-
-fn transpose(facets: &Lists, ranks: &[u32]) -> Result<Lists, OutOfMemory> {
-    let mut bounds = memory::filled(ranks.len() + 1, 0)?;
-    facets.cells.iter().for_each(|&facet| bounds[facet as usize] += 1);
-    for rank in 0..ranks.len() {
-        bounds[rank + 1] += bounds[rank];
-    }
-    let mut cofacets = memory::filled(facets.cells.len(), 0)?;
-    for (cell, &rank) in ranks.iter().enumerate() {
-        for &facet in facets.get(cell) {
-            bounds[facet as usize] -= 1;
-            cofacets[bounds[facet as usize]] = rank;
-        }
-    }
-    Ok(Lists { bounds, cells: cofacets })
 }
 
 impl ImplicitComplex for Listed {

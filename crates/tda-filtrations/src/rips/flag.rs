@@ -6,11 +6,14 @@
 //! so [`links`] lists only the rest, from a few operations on rows of bits for each edge.
 //!
 //! How many are left depends on the [`order`] of the points. The filtration is cut at the
-//! *enclosing radius*, where some point is joined to all others and the complex is a cone.
+//! *enclosing radius*, where some point is joined to all others and the complex is a cone. Above H2
+//! it is first thinned by edge [`collapse`].
 
+mod collapse;
 mod dense;
 mod links;
 mod order;
+mod sets;
 mod simplex;
 mod sparse;
 
@@ -29,6 +32,9 @@ use sparse::Sparse;
 /// A table of all pairs is the faster, and no more than a few times the larger, while one pair in
 /// this many is an edge.
 const PAIRS_PER_DENSE_EDGE: usize = 24;
+
+/// Below this dimension, searching the link of an edge costs less than collapsing the edge.
+const LEAST_COLLAPSED_DIMENSION: usize = 3;
 
 /// The rank of the edge between two points that have none.
 const ABSENT: u32 = i32::MAX as u32;
@@ -65,7 +71,12 @@ pub(super) fn pair(
     let packing = Packing::new(points, max_dimension);
     let shape = Shape { points, max_dimension, packing, vectors };
 
-    let mut pairing = if points.saturating_mul(points) / 2 <= PAIRS_PER_DENSE_EDGE * edges.len() {
+    let is_dense = |edges: usize| points.saturating_mul(points) / 2 <= PAIRS_PER_DENSE_EDGE * edges;
+    // A located bar needs the very edge whose length it has.
+    if max_dimension >= LEAST_COLLAPSED_DIMENSION && !scope.cycles && is_dense(edges.len()) {
+        collapse::apply(points, &mut edges, vectors)?;
+    }
+    let mut pairing = if is_dense(edges.len()) {
         shape.pair(Dense::new(points, &edges, vectors)?, edges, scope)
     } else {
         shape.pair(Sparse::new(points, &edges)?, edges, scope)

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use tda_core::{OutOfMemory, memory};
+use tda_core::{Lists, OutOfMemory, memory};
 
 use super::classes::{Class, Classes, ZERO};
 use super::pairing::{Edge, Pairing, Scope};
@@ -70,21 +70,12 @@ struct Rows {
 
 impl Rows {
     fn new(points: usize, edges: &[Edge]) -> Result<Self, OutOfMemory> {
-        let mut bounds = memory::filled(points + 1, 0)?;
-        edges.iter().flat_map(|edge| edge.ends).for_each(|end| bounds[end as usize] += 1);
-        for point in 0..points {
-            bounds[point + 1] += bounds[point];
-        }
-        let mut neighbours = crate::memory::zeros(2 * edges.len())?;
-        for (from, to) in edges.iter().flat_map(|&Edge { ends: [a, b], .. }| [(a, b), (b, a)]) {
-            bounds[from as usize] -= 1;
-            neighbours[bounds[from as usize]] = to;
-        }
+        let both_ways = |&Edge { ends: [a, b], .. }| [(a as usize, b), (b as usize, a)];
+        let mut neighbours = Lists::grouped(points, edges.iter().flat_map(both_ways))?;
 
-        let (mut starts, mut words) = (vec![0], Vec::new());
+        let (mut starts, mut words, mut first_slot) = (vec![0], Vec::new(), 0);
         for point in 0..points {
-            let mut first_slot = bounds[point] as u32;
-            let row = &mut neighbours[bounds[point]..bounds[point + 1]];
+            let row = neighbours.get_mut(point);
             row.sort_unstable();
             memory::reserve(&mut words, row.len())?;
             for group in row.chunk_by(|x, y| x / 64 == y / 64) {
@@ -95,7 +86,7 @@ impl Rows {
             memory::push(&mut starts, words.len() as u32)?;
         }
         // A slot is written before it is read, so the list of neighbours can serve as it is.
-        Ok(Self { starts, words, slots: neighbours, listed: Vec::new() })
+        Ok(Self { starts, words, slots: neighbours.into_items(), listed: Vec::new() })
     }
 
     #[inline]

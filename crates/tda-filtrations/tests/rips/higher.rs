@@ -87,6 +87,13 @@ proptest! {
         crate::cycles::check(&located, &matrix);
     }
 
+    /// `locate` collapses no edges.
+    #[test]
+    fn edge_collapse_changes_no_bar(points in (2..6usize).prop_flat_map(|axes| cloud(20..45, axes)), cut in cut()) {
+        let rips = Rips::new().max_scale(scale_at(cut, &distances(&points, euclidean))).max_dimension(3);
+        prop_assert_eq!(rips.persistence(&points)?, rips.locate(&points)?.into_diagram());
+    }
+
     /// Lone points make the graph sparse, and so many of them make the keys of H4 wide.
     #[test]
     fn sparse_matrices_equal_the_textbook(matrix in hollow(0..12), cut in cut(), top in 1..6usize) {
@@ -210,6 +217,13 @@ fn large_clouds_equal_the_explicit_complex() {
         assert!(!bars(&found, 2).is_empty());
         assert_eq!(found, rips.complex(&points).unwrap().diagram().unwrap());
     }
+}
+
+#[test]
+fn edge_collapse_changes_no_bar_in_rows_of_several_blocks() {
+    let (rips, points) = (Rips::new().max_scale(0.35).max_dimension(3), scattered(600, 3));
+    let found = on_every_level(|buffers| rips.persistence_with(&points, buffers).unwrap());
+    assert_eq!(found, rips.locate(&points).unwrap().into_diagram());
 }
 
 #[test]

@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::{dispatch, i32x16, prelude::*};
 use tda_core::OutOfMemory;
 
-use super::links::{self, BLOCK_POINTS, Block, Links};
+use super::links::Links;
+use super::sets::{self, BLOCK_POINTS, Block};
 use super::{ABSENT, Graph};
 use crate::rips::pairing::Edge;
 use crate::{VectorLevel, memory};
@@ -119,7 +120,7 @@ impl Entered<'_> {
 
     #[inline(always)]
     fn insert(&mut self, from: usize, to: usize) {
-        links::insert(&mut self.rows[from * self.blocks_a_row..], to);
+        sets::insert(&mut self.rows[from * self.blocks_a_row..], to);
     }
 }
 
@@ -127,10 +128,7 @@ impl Links for Entered<'_> {
     #[inline(always)]
     fn next_edge(&mut self, link: &mut Vec<Block>) -> Option<u32> {
         let [a, b] = self.edges.get(self.next)?.ends.map(|end| end as usize);
-        link.resize(self.blocks_a_row, Block::default());
-        for (link, (a, b)) in link.iter_mut().zip(self.row(a).iter().zip(self.row(b))) {
-            link.0 = std::array::from_fn(|word| a.0[word] & b.0[word]);
-        }
+        sets::intersect(link, self.row(a), self.row(b));
         self.insert(a, b);
         self.insert(b, a);
         self.next += 1;

@@ -6,23 +6,12 @@
 //! cofacet to look at in the same way. If the least point is a neighbour of all the others, the
 //! set is a cone and holds nothing critical.
 
-use fearless_simd::{Simd, dispatch, prelude::*, u64x8};
+use fearless_simd::{Simd, dispatch};
 use tda_core::{OutOfMemory, memory};
 
 use super::Shape;
+use super::sets::{BLOCK_POINTS, Block, copy, first, remove, take};
 use super::simplex::Key;
-
-pub(super) const BLOCK_POINTS: usize = 512;
-
-/// One bit for each of [`BLOCK_POINTS`] points.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(super) struct Block(pub(super) [u64; 8]);
-
-#[inline(always)]
-pub(super) fn insert(set: &mut [Block], member: usize) {
-    set[member / BLOCK_POINTS].0[member / 64 % 8] |= 1 << (member % 64);
-}
 
 /// The link of each edge in turn. Its *members* are numbered in the order of their points.
 pub(super) trait Links {
@@ -116,44 +105,6 @@ fn search<S: Simd>(
         parent.point = links.point(member);
         lower_link(&mut rest[0].set, &parent.set, links.neighbours(member), member);
     }
-}
-
-/// The least member of both sets.
-#[inline(always)]
-fn first<S: Simd>(simd: S, a: &[Block], b: &[Block]) -> Option<usize> {
-    for (index, (a, b)) in a.iter().zip(b).enumerate() {
-        let both = u64x8::load_array_ref(simd, &a.0) & u64x8::load_array_ref(simd, &b.0);
-        let words = both.simd_ne(0).to_bitmask();
-        if words != 0 {
-            let word = words.trailing_zeros() as usize % 8;
-            let bit = (a.0[word] & b.0[word]).trailing_zeros() as usize;
-            return Some(index * BLOCK_POINTS + word * 64 + bit);
-        }
-    }
-    None
-}
-
-#[inline(always)]
-fn copy(to: &mut Vec<Block>, from: &[Block]) {
-    to.resize(from.len(), Block::default());
-    match (&mut to[..], from) {
-        // One block is not worth a call.
-        ([to], [from]) => *to = *from,
-        (to, from) => to.copy_from_slice(from),
-    }
-}
-
-#[inline(always)]
-fn remove<S: Simd>(simd: S, set: &mut [Block], members: &[Block]) {
-    for (set, members) in set.iter_mut().zip(members) {
-        let rest = u64x8::load_array_ref(simd, &set.0) & !u64x8::load_array_ref(simd, &members.0);
-        rest.store_slice(&mut set.0);
-    }
-}
-
-#[inline(always)]
-fn take(set: &mut [Block], member: usize) {
-    set[member / BLOCK_POINTS].0[member / 64 % 8] &= !(1 << (member % 64));
 }
 
 /// Sets `lower` to the `neighbours` of `member` in `set` that are less than it.

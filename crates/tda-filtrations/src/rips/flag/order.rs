@@ -6,7 +6,7 @@
 
 use tda_core::{OutOfMemory, memory};
 
-use super::sparse::Sparse;
+use super::sparse::neighbours_by_rank;
 use crate::rips::pairing::Edge;
 
 pub(super) struct Order {
@@ -55,7 +55,7 @@ fn central_first(points: usize, edges: &[Edge]) -> Result<Vec<u32>, OutOfMemory>
 
 /// Each component from its first point outwards, with the nearer of two neighbours first.
 fn breadth_first(points: usize, edges: &[Edge]) -> Result<Vec<u32>, OutOfMemory> {
-    let graph = Sparse::by_rank(points, edges)?;
+    let graph = neighbours_by_rank(points, edges)?;
     let (mut names, mut is_named) = (Vec::new(), memory::filled(points, false)?);
     memory::reserve(&mut names, points)?;
     let mut done = 0;
@@ -64,7 +64,11 @@ fn breadth_first(points: usize, edges: &[Edge]) -> Result<Vec<u32>, OutOfMemory>
         names.extend(Some(seed).filter(&mut is_new));
         while let Some(&point) = names.get(done) {
             names.extend(
-                graph.row(point).iter().map(|neighbour| neighbour.point).filter(&mut is_new),
+                graph
+                    .get(point as usize)
+                    .iter()
+                    .map(|neighbour| neighbour.point)
+                    .filter(&mut is_new),
             );
             done += 1;
         }

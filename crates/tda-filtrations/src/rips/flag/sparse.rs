@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use tda_core::{OutOfMemory, memory};
+use tda_core::{Lists, OutOfMemory};
 
-use super::links::{self, BLOCK_POINTS, Block, Links};
+use super::links::Links;
+use super::sets::{self, BLOCK_POINTS, Block};
 use super::simplex::MOST_VERTICES;
 use super::{ABSENT, Graph};
 use crate::rips::pairing::Edge;
@@ -15,41 +16,30 @@ pub(super) struct Neighbour {
     rank: u32,
 }
 
-pub(super) struct Sparse {
-    bounds: Vec<usize>,
-    neighbours: Vec<Neighbour>,
-}
+pub(super) struct Sparse(Lists<Neighbour>);
 
 impl Sparse {
     pub(super) fn new(points: usize, edges: &[Edge]) -> Result<Self, OutOfMemory> {
-        let mut graph = Self::by_rank(points, edges)?;
-        for &[start, end] in graph.bounds.array_windows() {
-            graph.neighbours[start..end].sort_unstable_by_key(|neighbour| neighbour.point);
-        }
-        Ok(graph)
-    }
-
-    /// With each point's neighbours in the order of `edges`, which is not yet a [`Graph`].
-    pub(super) fn by_rank(points: usize, edges: &[Edge]) -> Result<Self, OutOfMemory> {
-        let mut bounds = memory::filled(points + 1, 0)?;
-        edges.iter().flat_map(|edge| edge.ends).for_each(|end| bounds[end as usize] += 1);
-        for point in 0..points {
-            bounds[point + 1] += bounds[point];
-        }
-        let mut neighbours = memory::filled(2 * edges.len(), Neighbour::default())?;
-        for (rank, &Edge { ends: [a, b], .. }) in edges.iter().enumerate().rev() {
-            for (from, point) in [(a, b), (b, a)] {
-                bounds[from as usize] -= 1;
-                neighbours[bounds[from as usize]] = Neighbour { point, rank: rank as u32 };
-            }
-        }
-        Ok(Self { bounds, neighbours })
+        let mut rows = neighbours_by_rank(points, edges)?;
+        (0..points).for_each(|point| rows.get_mut(point).sort_unstable_by_key(|to| to.point));
+        Ok(Self(rows))
     }
 
     #[inline]
-    pub(super) fn row(&self, point: u32) -> &[Neighbour] {
-        &self.neighbours[self.bounds[point as usize]..self.bounds[point as usize + 1]]
+    fn row(&self, point: u32) -> &[Neighbour] {
+        self.0.get(point as usize)
     }
+}
+
+/// Each point's neighbours, in the order of `edges`.
+pub(super) fn neighbours_by_rank(
+    points: usize,
+    edges: &[Edge],
+) -> Result<Lists<Neighbour>, OutOfMemory> {
+    let both_ways = edges.iter().zip(0..).flat_map(|(&Edge { ends: [a, b], .. }, rank)| {
+        [(a, b), (b, a)].map(|(from, point)| (from as usize, Neighbour { point, rank }))
+    });
+    Lists::grouped(points, both_ways)
 }
 
 /// Drops the neighbours before `point`, and gives the rank of the edge to it.
@@ -130,23 +120,20 @@ impl Links for LocalLinks<'_> {
     #[inline(always)]
     fn next_edge(&mut self, link: &mut Vec<Block>) -> Option<u32> {
         let Neighbour { point, rank } = loop {
-            let neighbour = *self.graph.neighbours.get(self.next)?;
-            while self.graph.bounds[self.from + 1] <= self.next {
-                self.from += 1;
-            }
-            self.next += 1;
-            if (neighbour.point as usize) < self.from {
-                break neighbour;
+            (self.from < self.graph.0.count()).then_some(())?;
+            match self.graph.0.get(self.from).get(self.next) {
+                Some(&neighbour) if (neighbour.point as usize) < self.from => break neighbour,
+                _ => (self.from, self.next) = (self.from + 1, 0),
             }
         };
-        self.rank = rank;
+        (self.next, self.rank) = (self.next + 1, rank);
         self.members.clear();
         self.graph.common_neighbours(&[self.from as u32, point], 0..rank, |member, _, _| {
             self.members.push(member);
             false
         });
         self.clear(link);
-        (0..self.members.len()).for_each(|member| links::insert(link, member));
+        (0..self.members.len()).for_each(|member| sets::insert(link, member));
         Some(rank)
     }
 
