@@ -28,6 +28,13 @@ pub(super) trait Distances {
     /// row, whose length is a multiple of [`LANES`].
     fn fill_row(&self, a: usize, row: &mut [f64]) -> Result<(), RipsError>;
 
+    /// As [`fill_row`](Self::fill_row), for every point, with no check of the distances.
+    fn fill_whole_row(&self, a: usize, row: &mut [f64]) {
+        for (b, length) in row[..self.points()].iter_mut().enumerate() {
+            *length = if a == b { 0.0 } else { self.between(a.max(b), a.min(b)) };
+        }
+    }
+
     /// Every edge up to the length `limit`, in any order.
     fn edges(&self, limit: f64) -> Result<Vec<Edge>, RipsError> {
         let mut row = vec![0.0; self.points().next_multiple_of(LANES)];

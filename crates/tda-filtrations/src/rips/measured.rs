@@ -14,7 +14,7 @@ use super::{RipsError, dense, spanning};
 use crate::VectorLevel;
 
 /// A k-d tree is the faster way to H0 from this many points in each of its 2ᵈ orthants.
-const POINTS_PER_ORTHANT: f64 = 64.0;
+const POINTS_PER_ORTHANT: f64 = 24.0;
 
 /// Points under a built-in metric.
 pub(super) struct Normed<'a> {
@@ -28,6 +28,20 @@ pub(super) struct Normed<'a> {
 impl<'a> Normed<'a> {
     pub(super) fn new(cloud: &'a Cloud, norm: Norm, vectors: VectorLevel) -> Self {
         Self { cloud, norm, vectors, transposed: OnceCell::new() }
+    }
+
+    /// Writes the distances from `a` to the first `count` points.
+    fn fill(&self, a: usize, count: usize, row: &mut [f64]) {
+        let (point, transposed) =
+            (self.cloud.point(a), self.transposed.get_or_init(|| self.transpose()));
+        let row = &mut row.as_chunks_mut().0[..count.div_ceil(LANES)];
+        // Each arm compiles to a loop of its own.
+        dispatch!(self.vectors.0, _ => match self.norm {
+            Norm::Euclidean => measure(Norm::Euclidean, point, transposed, row),
+            Norm::CityBlock => measure(Norm::CityBlock, point, transposed, row),
+            Norm::Cosine => measure(Norm::Cosine, point, transposed, row),
+            Norm::Chebyshev => measure(Norm::Chebyshev, point, transposed, row),
+        });
     }
 
     fn transpose(&self) -> Vec<[f64; LANES]> {
@@ -68,17 +82,12 @@ impl Distances for Normed<'_> {
     }
 
     fn fill_row(&self, a: usize, row: &mut [f64]) -> Result<(), RipsError> {
-        let (point, transposed) =
-            (self.cloud.point(a), self.transposed.get_or_init(|| self.transpose()));
-        let row = &mut row.as_chunks_mut().0[..a.div_ceil(LANES)];
-        // Each arm compiles to a loop of its own.
-        dispatch!(self.vectors.0, _ => match self.norm {
-            Norm::Euclidean => measure(Norm::Euclidean, point, transposed, row),
-            Norm::CityBlock => measure(Norm::CityBlock, point, transposed, row),
-            Norm::Cosine => measure(Norm::Cosine, point, transposed, row),
-            Norm::Chebyshev => measure(Norm::Chebyshev, point, transposed, row),
-        });
+        self.fill(a, a, row);
         Ok(())
+    }
+
+    fn fill_whole_row(&self, a: usize, row: &mut [f64]) {
+        self.fill(a, self.points(), row);
     }
 
     /// Finds the edges through a tree. Numbered by their indices in it, a point's neighbours also

@@ -1,10 +1,11 @@
 //! Farthest-point subsampling, also called the greedy permutation or maxmin landmarks.
 
 use ndarray::{ArrayRef, Dimension};
+use tda_core::compare::smaller;
 use tda_core::{Scalar, memory};
 
 use super::cloud::Cloud;
-use super::distances::Distances;
+use super::distances::{Distances, LANES};
 use super::{Rips, RipsError};
 use crate::VectorLevel;
 
@@ -59,20 +60,22 @@ fn greedy_permutation(distances: &dyn Distances, count: usize) -> Result<Subsamp
     const CHOSEN: f64 = -1.0;
     let points = distances.points();
     let mut to_sample = memory::filled(points, f64::INFINITY)?;
+    let mut lengths = memory::filled(points.next_multiple_of(LANES), 0.0)?;
     let (mut rows, mut next) = (Vec::new(), 0);
     while rows.len() < count.min(points) {
         let (chosen, mut farthest) = (next, CHOSEN);
         rows.push(chosen);
         to_sample[chosen] = CHOSEN;
-        for (point, length) in to_sample.iter_mut().enumerate().filter(|(_, x)| **x != CHOSEN) {
-            let (row, col) = (point.max(chosen), point.min(chosen));
-            let value = distances.between(row, col);
+        distances.fill_whole_row(chosen, &mut lengths);
+        for (point, (least, &value)) in to_sample.iter_mut().zip(&lengths).enumerate() {
             if value.is_nan() || value < 0.0 {
+                let (row, col) = (point.max(chosen), point.min(chosen));
                 return Err(RipsError::InvalidDistance { row, col, value });
             }
-            *length = length.min(value);
-            if *length > farthest {
-                (next, farthest) = (point, *length);
+            *least = smaller(*least, value);
+            if *least > farthest {
+                std::hint::cold_path();
+                (next, farthest) = (point, *least);
             }
         }
     }
