@@ -90,7 +90,7 @@ pub fn gaussian<A: Scalar, D: Dimension>(
             None => out.iter_mut().zip(row).for_each(store),
         }
     };
-    let pixels = smooth_volume(&read_row, volume.dim(), &kernels, border)?;
+    let pixels = smooth_volume(&read_row, volume.dim(), &kernels, border, VectorLevel::default())?;
     Ok(Array::from_shape_vec(array.raw_dim(), pixels).expect("one value for each pixel"))
 }
 
@@ -99,20 +99,28 @@ fn smooth_volume(
     (planes, rows, cols): (usize, usize, usize),
     [through, down, across]: &[Vec<f64>; 3],
     border: Border,
+    vectors: VectorLevel,
 ) -> Result<Vec<f64>, OutOfMemory> {
     if planes * rows * cols == 0 {
         return Ok(Vec::new());
     } else if planes == 1 && through.len() == 1 {
-        return smooth(&|row, out| read_row(0, row, out), (rows, cols), [down, across], border);
+        return smooth(
+            &|row, out| read_row(0, row, out),
+            (rows, cols),
+            [down, across],
+            border,
+            vectors,
+        );
     }
     let read_plane = |plane: usize, out: &mut [f64]| {
         out.chunks_exact_mut(cols).enumerate().for_each(|(row, out)| read_row(plane, row, out));
     };
-    let mut voxels = smooth(&read_plane, (planes, rows * cols), [through, &[1.0]], border)?;
+    let mut voxels =
+        smooth(&read_plane, (planes, rows * cols), [through, &[1.0]], border, vectors)?;
     for plane in voxels.chunks_exact_mut(rows * cols) {
         let read_row =
             |row: usize, out: &mut [f64]| out.copy_from_slice(&plane[row * cols..][..cols]);
-        let smoothed = smooth(&read_row, (rows, cols), [down, across], border)?;
+        let smoothed = smooth(&read_row, (rows, cols), [down, across], border, vectors)?;
         plane.copy_from_slice(&smoothed);
     }
     Ok(voxels)
@@ -151,6 +159,7 @@ fn smooth(
     (rows, cols): (usize, usize),
     [down, across]: [&[f64]; 2],
     border: Border,
+    vectors: VectorLevel,
 ) -> Result<Vec<f64>, OutOfMemory> {
     // A ring of the rows within reach, then a row of zeros, then room for a block to overrun.
     // Around a periodic axis the first row reaches the last, so all are read at once.
@@ -171,7 +180,7 @@ fn smooth(
 
     let mut line = vec![0.0; cols + 2 * margin + BLOCK];
     let mut result = vec![0.0; rows * cols + BLOCK];
-    dispatch!(VectorLevel::default().0, simd => {
+    dispatch!(vectors.0, simd => {
         for (row, starts) in row_starts.windows(2 * down.len() - 1).enumerate() {
             for next in unread.by_ref().take(if row == 0 { first_rows } else { 1 }) {
                 read_row(next, &mut pixels[start_of(next)..][..cols]);
@@ -218,5 +227,22 @@ fn weighted_sum<S: Simd>(
         for (sum, lanes) in sum.iter().zip(sums[block..][..BLOCK].chunks_exact_mut(8)) {
             sum.store_slice(lanes);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_vector_level_gives_the_same_bits() {
+        let read_row = |plane: usize, row: usize, out: &mut [f64]| {
+            let start = 100 * (10 * plane + row);
+            out.iter_mut().zip(start..).for_each(|(out, index)| *out = (index as f64).sin());
+        };
+        let kernels = [0.8, 1.3, 2.1].map(|sigma| half_kernel(sigma).unwrap());
+        let at = |level| smooth_volume(&read_row, (5, 9, 70), &kernels, Border::Reflect, level);
+        let best = at(VectorLevel::default()).unwrap();
+        VectorLevel::available().into_iter().for_each(|level| assert_eq!(at(level).unwrap(), best));
     }
 }
