@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use crate::{CellPair, ComplexError, Diagram, Direction, LocatedDiagram, OutOfMemory, Reduced};
-use crate::{located::Found, reduction};
+use crate::{found::Found, reduction};
 
 /// A filtered complex that gives the cofacets of a cell on demand, and so need not store its cells.
 ///

@@ -1,6 +1,6 @@
 //! A [`FilteredComplex`], checked and laid out for the reducer.
 
-use crate::located::check_dimension;
+use crate::found::check_dimension;
 use crate::reduction::cancel_pairs;
 use crate::{CellBar, CellPair, ComplexError, CycleError, Direction, FilteredComplex};
 use crate::{ImplicitComplex, Interval, LocatedDiagram, Locator, Reduced, Tracer};

@@ -52,9 +52,8 @@ pub use error::RipsError;
 pub use located::{LocatedBar, LocatedDiagram, RipsTracer};
 use matrix::Matrix;
 pub use metric::{CustomMetric, Metric};
-use pairing::{Pairing, Scope};
+use pairing::{EdgeList, Pairing, Scope};
 pub use subsample::Subsample;
-use triplets::EdgeList;
 use weights::VertexValues;
 
 /// The most rows of a distance matrix, and the most distinct points whose pairs are all kept, as

@@ -3,8 +3,7 @@
 use tda_core::{FilteredComplex, SimplicialComplex};
 
 use super::distances::{self, Distances};
-use super::pairing::Edge;
-use super::triplets::EdgeList;
+use super::pairing::{Edge, EdgeList};
 use super::{MAX_SIMPLICES, Rips, RipsError};
 
 /// About what a simplex takes while the complex is built.

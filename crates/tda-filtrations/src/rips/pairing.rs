@@ -64,6 +64,14 @@ impl Edge {
     }
 }
 
+/// The edges up to the maximum scale, with no pair twice.
+pub(super) struct EdgeList {
+    pub(super) points: usize,
+    pub(super) edges: Vec<Edge>,
+    /// The value at which each point enters; empty if all enter at zero.
+    pub(super) births: Vec<f64>,
+}
+
 /// A bar above H0.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Hole {

@@ -2,7 +2,7 @@
 
 use tda_core::{Diagram, Scalar, memory};
 
-use super::pairing::{Edge, Pairing, Scope};
+use super::pairing::{Edge, EdgeList, Pairing, Scope};
 use super::weights::Weights;
 use super::{
     LocatedDiagram, MAX_SPARSE_POINTS, Rips, RipsComplex, RipsError, distances, engine, sparse,
@@ -70,14 +70,6 @@ fn as_f64<A: Scalar>(
     entries: impl IntoIterator<Item = (usize, usize, A)>,
 ) -> impl Iterator<Item = (usize, usize, f64)> {
     entries.into_iter().map(|(row, col, value)| (row, col, value.as_() + 0.0))
-}
-
-/// The edges up to the maximum scale, with no pair twice.
-pub(super) struct EdgeList {
-    pub(super) points: usize,
-    pub(super) edges: Vec<Edge>,
-    /// The value at which each point enters; empty if all enter at zero.
-    pub(super) births: Vec<f64>,
 }
 
 impl EdgeList {
