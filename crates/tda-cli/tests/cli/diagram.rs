@@ -231,7 +231,7 @@ fn an_input_that_needs_too_much_memory_gets_an_error_row() {
     let scatter = |i: usize| (i as f64 * i as f64 * 0.618_034).fract();
     let table =
         |rows, cols| ndarray::Array2::from_shape_fn((rows, cols), |(a, b)| scatter(a * cols + b));
-    sandbox.write_npy("image.npy", &table(2000, 2000));
+    sandbox.write_npy("image.npy", &table(1, 4_000_000));
     sandbox.write_npy("cloud.npy", &table(30_000, 3));
     sandbox.write_npy("cube.npy", &table(10_000, 100).to_shape((100, 100, 100)).unwrap());
     sandbox.write("edges.txt", "0 200000000 1.5");
