@@ -117,7 +117,9 @@ pub enum ReadError {
     #[error("line {line}: {cause}")]
     Line { line: usize, cause: String },
     /// A table's first row may be a header or data. [`Reader::header`](crate::Reader::header) says.
-    #[error("line {line} counts the columns, so it may be a header or data; say which")]
+    #[error(
+        "the numbers of line {line} may name the columns, so it may be a header or data; say which"
+    )]
     MaybeHeader { line: usize },
     /// A table's first column may be an index or data.
     /// [`Reader::index_column`](crate::Reader::index_column) says.

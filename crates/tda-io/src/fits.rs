@@ -149,12 +149,17 @@ fn find(stream: Stream, wanted: Wanted, reader: &Reader) -> Result<Planes, ReadE
             let sky = wcs::sky(image.header(), image.shape());
             let has_planes_only = reader.is_volume || reader.pages().is_some();
             let may_be_polarised = sky.pixel_scale.is_some() && !has_planes_only;
-            match Cube::new(image.header(), &image.axes, wanted.stokes, may_be_polarised)? {
+            let are_stokes = may_be_polarised && (reader.stokes.is_some() || reader.polarisation);
+            match Cube::new(image.header(), &image.axes, wanted.stokes, are_stokes)? {
                 Some(cube) if reader.is_volume && cube.long_axes > 1 => {
                     let shape = image.axes.iter().rev().copied().collect();
                     return Err(ReadError::Shape { shape });
                 }
-                Some(cube) => return Ok(planes(images.stream, &image, cube)?.on_sky(sky)),
+                Some(cube) => {
+                    let planes = planes(images.stream, &image, cube)?;
+                    let is_open = may_be_polarised && cube.has_four_unnamed;
+                    return Ok(if is_open { intensity_or_all(planes)? } else { planes }.on_sky(sky));
+                }
                 None => lacks_stokes = true,
             }
         }
@@ -184,6 +189,15 @@ fn planes(mut stream: Stream, image: &Image, cube: Cube) -> Result<Planes, ReadE
         Ok(values)
     });
     Ok(planes.timed(move |index| cube.time(index)))
+}
+
+/// The first of four planes if they can be I, Q, U and V, and otherwise the whole stack.
+fn intensity_or_all(mut planes: Planes) -> Result<Planes, ReadError> {
+    let load = &mut planes.load;
+    let mut four = [load(0)?, load(1)?, load(2)?, load(3)?];
+    planes.len = if axes::can_be_stokes(&four) { 1 } else { 4 };
+    planes.load = Box::new(move |index| Ok(std::mem::take(&mut four[index])));
+    Ok(planes)
 }
 
 /// One page from each image of a file.

@@ -86,7 +86,9 @@ impl Layout {
         if values.len() != self.frame_len() {
             return Err(ReadError::CutShort);
         }
-        let is_grey = |pixel: &[f64]| pixel[0] == pixel[1] && pixel[1] == pixel[2];
+        let is_grey = |pixel: &[f64]| {
+            pixel[1..3].iter().all(|&it| it == pixel[0] || (it.is_nan() && pixel[0].is_nan()))
+        };
         let channel = |at: usize| values.iter().copied().skip(at).step_by(self.channels).collect();
         let values = match (self.channels, reader.channel) {
             (1, _) => values,

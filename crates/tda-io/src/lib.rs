@@ -48,6 +48,8 @@ mod hdf5;
 mod labels;
 mod layout;
 mod npy;
+#[cfg(any(feature = "png", feature = "tiff"))]
+mod picture;
 mod planes;
 #[cfg(feature = "png")]
 mod png;

@@ -7,11 +7,11 @@ use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
-use crate::element::{Element, Kind};
+use crate::element::{Element, Kind, Packing};
 use crate::layout::{Layout, MAX_VALUES, check_claim, count_values};
 use crate::planes::Planes;
 use crate::stream::Stream;
-use crate::{Frames, ReadError, Reader, Sky};
+use crate::{Frames, ReadError, Reader, picture};
 use directory::{Page, Tiff};
 
 fn invalid(cause: impl std::fmt::Display) -> ReadError {
@@ -28,17 +28,19 @@ fn failed(error: TiffError) -> ReadError {
 pub(crate) fn open(stream: Stream, reader: &Reader) -> Result<Frames, ReadError> {
     let mut file = Tiff::new(stream.into_file("TIFF")?)?;
     let pages = file.pages()?;
-    let description = decoder(&mut file, pages[0])?.get_tag_ascii_string(Tag::ImageDescription);
-    check_description(&description.unwrap_or_default(), pages.len(), reader)?;
+    let mut first = decoder(&mut file, pages[0])?;
+    let [description, no_data] = [Tag::ImageDescription, Tag::GdalNodata]
+        .map(|tag| first.get_tag_ascii_string(tag).unwrap_or_default());
+    check_description(&description, pages.len(), reader)?;
 
-    let (sky, reader) = (sky(pages[0].orientation), reader.clone());
+    let (sky, reader) = (picture::sky(pages[0].orientation), reader.clone());
     let depth = planes_per_page(&pages, &reader);
     let mut held = None;
     let planes = Planes::new(pages.len() * depth, move |index| {
         let number = index / depth;
         let samples = match held.take() {
             Some((held, samples)) if held == number => samples,
-            _ => Samples::read(&mut file, pages[number])?,
+            _ => Samples::read(&mut file, pages[number], &no_data)?,
         };
         if depth == 1 {
             return samples.picture(&reader);
@@ -80,25 +82,20 @@ fn check_description(text: &str, pages: usize, reader: &Reader) -> Result<(), Re
     }
 }
 
-/// The top of a picture is north and its left is east, and the `Orientation` tag says which
-/// stored row and column those are.
-fn sky(orientation: u64) -> Sky {
-    let (north_first, west_first, rotation) = match orientation {
-        2 => (true, true, 0.0),
-        3 => (false, true, 0.0),
-        4 => (false, false, 0.0),
-        5 => (true, true, 90.0),
-        6 => (true, false, -90.0),
-        7 => (true, true, -90.0),
-        8 => (true, false, 90.0),
-        _ => (true, false, 0.0),
-    };
-    Sky::new().north_first(north_first).west_first(west_first).rotation(rotation)
-}
-
 fn decoder(file: &mut Tiff, page: Page) -> Result<Decoder<&mut Tiff>, ReadError> {
     file.put_first(page)?;
     Decoder::new(file).map_err(failed)
+}
+
+/// GDAL writes the value that stands for no data as text, which pixels of `size` bytes hold rounded.
+fn blanking(no_data: &str, size: usize) -> Packing {
+    let Ok(value) = no_data.trim().parse::<f64>() else { return Packing::NONE };
+    let whole = no_data.trim().parse().ok().or((value.fract() == 0.0).then_some(value as i128));
+    Packing {
+        blank_integers: Vec::from_iter(whole),
+        blank_floats: vec![if size == 4 { f64::from(value as f32) } else { value }],
+        ..Packing::NONE
+    }
 }
 
 /// Spreads out pixels of 1, 2 or 4 bits, such as a mask's. Each row starts with a new byte.
@@ -116,7 +113,7 @@ struct Samples {
 }
 
 impl Samples {
-    fn read(file: &mut Tiff, page: Page) -> Result<Self, ReadError> {
+    fn read(file: &mut Tiff, page: Page, no_data: &str) -> Result<Self, ReadError> {
         let file_len = file.len;
         let mut decoder = decoder(file, page)?;
         let (cols, rows) = decoder.dimensions().map_err(failed)?;
@@ -151,10 +148,10 @@ impl Samples {
         };
         let element = Element::new(kind, size, cfg!(target_endian = "big"));
         let element = element.ok_or_else(|| invalid("its floats have 8 bits"))?;
-        let buffer = samples.as_buffer(0);
+        let (buffer, packing) = (samples.as_buffer(0), blanking(no_data, size));
         let values = match bits {
-            8.. => element.decode(buffer.as_bytes())?,
-            _ => element.decode(&one_to_a_byte(buffer.as_bytes(), cols, bits.into()))?,
+            8.. => element.unpack(buffer.as_bytes(), &packing)?,
+            _ => element.unpack(&one_to_a_byte(buffer.as_bytes(), cols, bits.into()), &packing)?,
         };
         if values.len() != count * channels {
             return Err(ReadError::CutShort);

@@ -27,12 +27,15 @@ impl Unit {
     }
 }
 
+/// The µas in a degree.
+pub const MICROARCSECONDS_PER_DEGREE: f64 = 3.6e9;
+
 /// The µas in a unit of angle: `uas`, `mas`, `arcsec`, `arcmin`, `deg` or `rad`, or a longer name
 /// for one, in any letter case.
 pub fn microarcseconds(unit: &str) -> Option<f64> {
     Some(match unit.to_lowercase().trim_end_matches('s') {
-        "deg" | "degree" => 3.6e9,
-        "rad" | "radian" => 3.6e9f64.to_degrees(),
+        "deg" | "degree" => MICROARCSECONDS_PER_DEGREE,
+        "rad" | "radian" => MICROARCSECONDS_PER_DEGREE.to_degrees(),
         "arcmin" | "arcminute" => 6e7,
         "arcsec" | "arcsecond" | "a" => 1e6,
         "ma" | "marcsec" | "milliarcsec" | "milliarcsecond" => 1e3,

@@ -1,5 +1,7 @@
 //! What a FITS image's axes after the second mean: polarisation, time, or a plain stack.
 
+use ndarray::{Array2, Zip};
+
 use super::header::Header;
 use super::{invalid, wcs};
 use crate::{ReadError, Stokes};
@@ -9,6 +11,11 @@ const DESCRIBED_AXES: usize = 7;
 const TIME_TYPES: [&str; 14] = [
     "TIME", "MJD", "JD", "UTC", "UT", "UT1", "TAI", "TT", "TDB", "TCB", "TCG", "GPS", "LOCAL", "T",
 ];
+
+/// The most polarised intensity, over the peak of I, with room for noise.
+const MOST_POLARISED: f64 = 1.2;
+/// The most V, over I, at that peak. Only masers and pulsars have more.
+const MOST_CIRCULAR: f64 = 0.15;
 
 /// One of the axes along which the planes are stacked.
 #[derive(Clone, Copy)]
@@ -60,6 +67,8 @@ pub(super) struct Cube {
     pub(super) count: usize,
     /// How many axes with several steps those planes lie along.
     pub(super) long_axes: usize,
+    /// Whether they are four along an axis with no type, in a file with no Stokes axis.
+    pub(super) has_four_unnamed: bool,
     /// The Stokes axis, and the place on it that is wanted.
     stokes: Option<(Axis, usize)>,
     time: Option<Axis>,
@@ -67,12 +76,12 @@ pub(super) struct Cube {
 
 impl Cube {
     /// `None` if the image lacks the polarisation. With none asked for, an image that has only
-    /// one gives that one. Four unnamed planes are I, Q, U and V if `may_be_polarised`.
+    /// one gives that one. Four unnamed planes are I, Q, U and V if they `are_stokes`.
     pub(super) fn new(
         header: Header,
         axes: &[usize],
         asked: Option<Stokes>,
-        may_be_polarised: bool,
+        are_stokes: bool,
     ) -> Result<Option<Self>, ReadError> {
         let total = axes.iter().skip(2).try_fold(1usize, |total, &len| total.checked_mul(len));
         let total = total.ok_or_else(|| ReadError::TooLarge { shape: axes.to_vec() })?;
@@ -93,13 +102,15 @@ impl Cube {
         let find = |names: &[&str]| {
             (3..=types.len()).find(|&number| name(number).is_some_and(|name| names.contains(&name)))
         };
-        let axis = match (find(&["STOKES"]), &long[..]) {
+        let has_four_unnamed =
+            matches!(long[..], [only] if axes[only - 1] == 4 && name(only).is_none());
+        let axis = match find(&["STOKES"]) {
             // Writers that leave out `CRVAL` or `CRPIX` mostly mean 1, where the standard says 0.
-            (Some(number), _) => {
+            Some(number) => {
                 let [meant, standard] = [1.0, 0.0].map(|or| Axis::new(header, axes, number, or));
                 Some([meant, standard].into_iter().find(|a| a.has_stokes_codes()).unwrap_or(meant))
             }
-            (None, &[only]) if may_be_polarised && axes[only - 1] == 4 && name(only).is_none() => {
+            None if are_stokes && has_four_unnamed => {
                 Some(Axis { stride: 1, len: 4, first: 1.0, step: 1.0 })
             }
             _ => None,
@@ -129,6 +140,7 @@ impl Cube {
         Ok(Some(Self {
             count: total / stokes.map_or(1, |(axis, _)| axis.len),
             long_axes: long.len() - usize::from(stokes.is_some()),
+            has_four_unnamed: has_four_unnamed && axis.is_none(),
             stokes,
             time: find(&TIME_TYPES).map(|number| Axis::new(header, axes, number, 0.0)),
         }))
@@ -144,6 +156,17 @@ impl Cube {
     pub(super) fn time(self, index: usize) -> Option<f64> {
         self.time.map(|axis| axis.coordinate(self.place(index) / axis.stride % axis.len))
     }
+}
+
+/// Whether four planes can be I, Q, U and V. Those of a movie or a spectrum would be more than wholly
+/// polarised, or strongly circular.
+pub(super) fn can_be_stokes([i, q, u, v]: &[Array2<f64>; 4]) -> bool {
+    let pixels = Zip::from(i).and(q).and(u).and(v);
+    let [peak, polarised, circular] = pixels.fold([0.0f64; 3], |most, &i, &q, &u, &v| {
+        let at_peak = if i > most[0] { v } else { most[2] };
+        [most[0].max(i), most[1].max(q.hypot(u).hypot(v)), at_peak]
+    });
+    polarised <= MOST_POLARISED * peak && circular <= MOST_CIRCULAR * peak
 }
 
 /// The polarisation in a name such as `Q` or `STOKES_Q`.

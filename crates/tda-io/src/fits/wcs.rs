@@ -1,17 +1,15 @@
 //! How a FITS image lies on the sky, by the standard's linear world coordinates (Greisen and
 //! Calabretta 2002). Where cards conflict, the one that WCSLIB follows wins.
 
-use tda_sky::microarcseconds;
+use tda_sky::{MICROARCSECONDS_PER_DEGREE as DEGREE, microarcseconds};
 
 use super::header::Header;
 use super::projection::local_axes;
 use crate::Sky;
 
-/// Steps to the next column and to the next row, in each of two coordinates.
+/// Steps to the next column and to the next row, in µas, in each of two coordinates.
 pub(super) type Matrix = [[f64; 2]; 2];
 
-/// Steps are held in µas.
-const DEGREE: f64 = 3.6e9;
 /// On axes with neither a type nor a unit, a step this long counts pixels and not degrees.
 const MAX_UNNAMED_STEP: f64 = 0.1 * DEGREE;
 /// Skew below this many degrees is the rounding of a header's digits.

@@ -40,7 +40,9 @@ pub(super) fn open(file: &Hdf5, wanted: Wanted, _: &Reader) -> Result<Option<Pla
         stored[(col * rows + row) * planes + stokes as usize] * scale
     });
     let radians = number("header/units/L_unit")? / number("header/dsource")?;
-    let step = |field: f64, pixels: usize| (field * radians).to_degrees() * 3.6e9 / pixels as f64;
+    let step = |field: f64, pixels: usize| {
+        (field * radians).to_degrees() * tda_sky::MICROARCSECONDS_PER_DEGREE / pixels as f64
+    };
     let (height, width) = (number("header/camera/dy")?, number("header/camera/dx")?);
     let (sky, time) =
         (Sky::with_scale(step(height, rows), step(width, cols)), number("header/t").ok());

@@ -1,9 +1,13 @@
 //! Takes the titles, the names and the units off the top of a table.
 
 use super::cell::{Kind, parse};
-use super::columns::{axis, is_tag};
+use super::columns::{axis, is_tag, stem};
 use super::grid::{Grid, Row};
 use crate::{Content, ReadError, Reader};
+
+/// What stands over the rows' names, or before the columns' coordinates, in a table of spectra.
+const CORNERS: [&str; 9] =
+    ["sample", "samples", "spectrum", "series", "run", "time", "wavelength", "frequency", "energy"];
 
 /// Leaves only the rows of data, and gives the columns' names if they have any.
 pub(crate) fn take(grid: &mut Grid, reader: &Reader) -> Result<Vec<String>, ReadError> {
@@ -126,10 +130,40 @@ fn is_numbered(grid: &Grid, content: Content) -> Result<bool, ReadError> {
         count
             if from_0
                 || (has_corner && rest.len() > 1 && is_indexed())
-                || (from_1 && count > 1 && is_over_decimals()) =>
+                || (from_1 && count > 1 && is_over_decimals())
+                || may_be_coordinates(grid) =>
         {
             Err(ReadError::MaybeHeader { line: grid.line(first) })
         }
         _ => Ok(false),
     }
+}
+
+/// Whether the first of some named rows, such as `sample,400,500`, may hold the columns' coordinates:
+/// its numbers are in order, and it is unlike every other row.
+fn may_be_coordinates(grid: &Grid) -> bool {
+    let Some((first, rest)) = grid.rows.split_first() else { return false };
+    let numbers = |row: &Row| {
+        let cells = grid.kinds(row).iter().zip(grid.values(row));
+        cells.filter(|(kind, _)| kind.is_number()).map(|(_, &value)| value).collect::<Vec<_>>()
+    };
+    let top = numbers(first);
+    let is_ordered = top.is_sorted_by(|a, b| a < b) || top.is_sorted_by(|a, b| a > b);
+    if grid.kinds(first).first() != Some(&Kind::Word) || top.len() < 2 || !is_ordered {
+        return false;
+    }
+    let least = top.iter().fold(f64::INFINITY, |least, value| least.min(value.abs()));
+    let is_whole =
+        |row: &Row| grid.kinds(row).iter().all(|&kind| kind == Kind::Whole || !kind.is_number());
+    let is_even = |row: &Row| {
+        let steps = Vec::from_iter(numbers(row).windows(2).map(|pair| pair[1] - pair[0]));
+        steps.len() > 2 && steps.iter().all(|step| (step / steps[0] - 1.0).abs() < 0.01)
+    };
+    let is_large = |row: &Row| numbers(row).iter().any(|value| value.abs() > 0.1 * least);
+    let is_corner = |row: &Row| {
+        let name = grid.texts(row).first().map(|name| name.to_lowercase()).unwrap_or_default();
+        CORNERS.contains(&stem(&name)) || is_tag(&name)
+    };
+    let traits: [&dyn Fn(&Row) -> bool; 4] = [&is_whole, &is_even, &is_large, &is_corner];
+    traits.iter().any(|has| has(first) && !rest.iter().any(has))
 }

@@ -168,7 +168,18 @@ fn skew_is_reported_and_axes_off_the_sky_have_no_scale() {
 fn stokes_planes_are_told_by_their_codes_names_or_number() {
     let (plain, q) = (Reader::new(), Reader::new().stokes(Stokes::Q));
     assert_eq!(first_pixels(&plain, &fits(&[1, 1, 4], "")).len(), 4);
-    assert_eq!(first_pixels(&plain, &fits(&[1, 1, 1, 4], "CDELT1=-1E-9;CDELT2=1E-9")), [0.0]);
+    for (planes, count) in [
+        ([100, 30, -20, 1], 1),
+        ([100, 60, 80, -10], 1),
+        ([100, 90, 110, 100], 4),
+        ([100, 60, 40, 30], 4),
+        ([10, 100, 50, 0], 4),
+    ] {
+        let data = Vec::from_iter(planes.into_iter().flat_map(i16::to_be_bytes));
+        let file = hdu("SIMPLE=T", 16, &[1, 1, 1, 4], "CDELT1=-1E-9;CDELT2=1E-9", &data);
+        assert_eq!(first_pixels(&plain, &file), planes.map(f64::from)[..count]);
+        assert_eq!(first_pixels(&Reader::new().stokes(Stokes::I), &file), [f64::from(planes[0])]);
+    }
     for (cards, place) in [
         ("CRVAL3=4;CDELT3=-1", 2.0),
         ("CRVAL3=4;CD3_3=-1;CRPIX3=1", 2.0),

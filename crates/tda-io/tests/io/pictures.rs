@@ -66,6 +66,39 @@ fn colour_needs_a_channel_unless_it_is_all_grey() {
     assert_eq!(values(&Reader::new(), grey).sum(), 54.0);
 }
 
+fn png_with_exif(orientation: u16, follows_pixels: bool) -> Vec<u8> {
+    // A big-endian TIFF directory with one entry: tag 274, one short.
+    let start = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01";
+    let exif = [&start[..], &orientation.to_be_bytes(), &[0; 6]].concat();
+    let mut bytes = Vec::new();
+    let mut writer = png::Encoder::new(&mut bytes, 3, 2).write_header().unwrap();
+    for is_exif in [!follows_pixels, follows_pixels] {
+        match is_exif {
+            true => writer.write_chunk(png::chunk::eXIf, &exif).unwrap(),
+            false => writer.write_image_data(&[0; 6]).unwrap(),
+        }
+    }
+    writer.finish().unwrap();
+    bytes
+}
+
+#[test]
+fn gdals_no_data_value_is_blank() {
+    let blanks = |file| Vec::from_iter(values(&Reader::new(), file).iter().map(|it| it.is_nan()));
+    for text in ["4095", "4095.0"] {
+        assert_eq!(blanks(tagged(Tag::GdalNodata, text)), DEEP.map(|value| value == 4095));
+    }
+    for text in ["-9999", "nan", "0.5"] {
+        assert_eq!(blanks(tagged(Tag::GdalNodata, text)), [false; 6]);
+    }
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut file = TiffEncoder::new(&mut bytes).unwrap();
+    let mut page = file.new_image::<Gray32Float>(2, 1).unwrap();
+    page.encoder().write_tag(Tag::GdalNodata, "-9999.9").unwrap();
+    page.write_data(&[-9999.9, 1.0]).unwrap();
+    assert_eq!(blanks(bytes.into_inner()), [true, false]);
+}
+
 #[test]
 fn the_top_of_a_picture_is_north_and_its_left_is_east() {
     // The position angles of the steps to the next row and the next column.
@@ -78,6 +111,9 @@ fn the_top_of_a_picture_is_north_and_its_left_is_east() {
     let turned = [[180, 90], [0, 90], [0, 270], [270, 180], [90, 180], [90, 0], [270, 0]];
     for (expected, orientation) in turned.into_iter().zip(2u16..) {
         assert_eq!(angles(tagged(Tag::Orientation, orientation)), expected);
+        for follows_pixels in [false, true] {
+            assert_eq!(angles(png_with_exif(orientation, follows_pixels)), expected);
+        }
     }
 }
 

@@ -133,6 +133,30 @@ fn what_can_be_read_two_ways_needs_an_option() {
 }
 
 #[test]
+fn coordinates_over_named_rows_are_never_taken_for_data() {
+    for text in [
+        "sample,400,500\na,0.5,1.5\nb,2.5,3.5\n",
+        "Sample,400,500\na,1200,900\nb,731,15\n",
+        "leaf,400,500\na,120.5,900\nb,731,15.5\n",
+        "leaf;400,5;500,5\na;0,5;1,5\nb;2,5;3,5\n",
+        "leaf 0.2 0.4 0.6 0.8\na 0.5 1.5 0.1 0.2\nb 2.5 3.5 0.3 0.9\n",
+    ] {
+        for reader in [points(), Reader::new()] {
+            assert_refused(&reader, text, "may be a header");
+            assert_eq!(values(&reader.clone().header(true), text).nrows(), 2);
+            assert_eq!(values(&reader.header(false), text).nrows(), 3);
+        }
+    }
+    for text in [
+        "a,1,2\nb,3,5\nc,4,4",
+        "O 0 0 0\nH 0.76 0.59 0\nH -0.76 0.59 0",
+        "sample 1,.5,2\nsample 2,1.5,3\nx,1,1",
+    ] {
+        assert_eq!(values(&points(), text).nrows(), 3, "{text}");
+    }
+}
+
+#[test]
 fn a_numbered_row_is_a_header_only_over_ten_rows_of_decimals() {
     let table = |first: &str, rows| format!("{first}\n{}", "0.5,1e-05\n".repeat(rows));
     assert_eq!(values(&points(), table("0,1", 10)).dim(), (10, 2));
