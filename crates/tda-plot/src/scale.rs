@@ -85,8 +85,15 @@ impl Scale {
             Ticks::Named(ticks) => ticks.clone(),
             Ticks::Round(least_step) => {
                 let [low, high] = extent(self.ends.into_iter());
-                let (step, step_power) = round_step((high / most - low / most).max(*least_step));
-                let (first, last) = ((low / step).ceil() as i64, (high / step).floor() as i64);
+                let ticks = |most: f64| {
+                    let (step, power) = round_step((high / most - low / most).max(*least_step));
+                    (step, power, (low / step).ceil() as i64, (high / step).floor() as i64)
+                };
+                // One tick gives no scale. A step of a fifth rounds up to at most a half.
+                let (step, step_power, first, last) = match ticks(most) {
+                    (.., first, last) if first >= last => ticks(most.max(5.0)),
+                    enough => enough,
+                };
                 let origin = if first.abs().min(last.abs()) > 10_000 { first } else { 0 };
                 if origin != 0 {
                     let offset = origin as f64 * step;
@@ -128,4 +135,22 @@ fn superscript(number: i32) -> String {
     let raised = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
     let raise = |sign: char| sign.to_digit(10).map_or('⁻', |digit| raised[digit as usize]);
     number.to_string().chars().map(raise).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Scale;
+
+    #[test]
+    fn a_short_axis_has_at_least_two_ticks() {
+        for length in (0..200).map(|power| 1e-3 * 1.05f64.powi(power)) {
+            for start in [-0.5 * length, 0.0, 0.31] {
+                for most in [2.5, 4.5] {
+                    let scale = Scale::new([start, start + length], "", "");
+                    let count = scale.label_and_ticks(most).1.len();
+                    assert!((2..=6).contains(&count), "{count} ticks on {:?}", scale.ends);
+                }
+            }
+        }
+    }
 }

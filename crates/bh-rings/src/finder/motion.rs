@@ -26,6 +26,9 @@ const MIN_FRAMES: usize = 3;
 pub struct Motion {
     /// Degrees per unit of time, positive from north through east. `None` if nothing changes.
     pub pattern_speed: Option<f64>,
+    /// Its standard error, by the jackknife over stretches of the movie. `None` if some stretch
+    /// cannot be spared, so that the speed is not to be trusted.
+    pub pattern_speed_error: Option<f64>,
     /// The correlation of each frame's pattern with the next one's, once that is turned back. Near
     /// 0 the frames are too far apart, or too noisy, for the speed to mean anything.
     pub correlation: Option<f64>,
@@ -124,11 +127,12 @@ impl RingFinder {
         }
         let brightness = Array2::from_shape_fn((rows.len(), ANGLES), |(t, at)| rows[order[t]][at]);
         let frame_time = median(times.windows(2).map(|pair| pair[1] - pair[0])).unwrap_or(1.0);
-        let (fluctuation, turning) =
+        let (fluctuation, moving) =
             pattern::moving_part(&brightness, verdict.evidence.noise, &times, frame_time);
         Ok(Motion {
-            pattern_speed: turning.map(|it| it.speed),
-            correlation: turning.map(|it| it.correlation),
+            pattern_speed: moving.map(|it| it.speed),
+            pattern_speed_error: moving.and_then(|it| it.error),
+            correlation: moving.map(|it| it.correlation),
             frames: times.len(),
             frame_time,
             unit: verdict.unit,

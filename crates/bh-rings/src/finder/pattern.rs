@@ -9,6 +9,7 @@ use std::f64::consts::TAU;
 use ndarray::{Array2, ArrayView1, Axis};
 
 use super::circle::Point;
+use crate::numeric::mean_and_deviation;
 
 /// The highest angular mode. A beam leaves little above it but noise.
 const MODES: usize = 24;
@@ -30,6 +31,9 @@ const STILL: f64 = 1e-6;
 /// The brightness itself is used where its pattern fades by under this share of its logarithm's.
 const MORE_RIGID: f64 = 0.5;
 
+/// The stretches into which the jackknife cuts a movie.
+const STRETCHES: usize = 12;
+
 /// The part of `brightness` that moves, and how it turns. Levels under `noise` count as that.
 ///
 /// A pattern that scales a fixed bright side is rigid in the logarithm, and one that adds to that
@@ -39,29 +43,65 @@ pub(super) fn moving_part(
     noise: f64,
     times: &[f64],
     step: f64,
-) -> (Array2<f64>, Option<Turning>) {
+) -> (Array2<f64>, Option<Pattern>) {
     let peak = brightness.fold(f64::MIN_POSITIVE, |peak: f64, &it| peak.max(it));
     let least = noise.max(1e-3 * peak);
+    let waves = unit_circle(brightness.ncols());
     let [scaling, adding] =
         [brightness.mapv(|it| it.max(least).ln()), brightness / peak].map(|mut levels| {
             for axis in [Axis(0), Axis(1)] {
                 let means = levels.mean_axis(axis).expect("there are frames and angles");
                 levels -= &means.insert_axis(axis);
             }
-            let turning = turning(&levels, times, step);
-            (levels, turning)
+            let spectra = levels.rows().into_iter().map(|row| spectrum(row, &waves));
+            let frames = Vec::from_iter(times.iter().map(|time| time / step).zip(spectra));
+            (turning(&frames, max_lag(times.len())), levels, frames)
         });
-    match (scaling.1, adding.1) {
+    let (turning, levels, frames) = match (scaling.0, adding.0) {
         (Some(a), Some(b)) if b.fading < MORE_RIGID * a.fading => adding,
         _ => scaling,
-    }
+    };
+    let pattern = |it: Turning| Pattern {
+        speed: it.speed / step,
+        error: jackknife(&frames, it.lags).map(|error| error / step),
+        correlation: it.correlation,
+    };
+    (levels, turning.map(pattern))
+}
+
+fn max_lag(frames: usize) -> usize {
+    ((MAX_SHARE * frames as f64) as usize).clamp(1, MAX_LAG)
+}
+
+/// The standard error of the speed, from its scatter as each stretch of the movie is left out.
+fn jackknife(frames: &[Timed], lags: usize) -> Option<f64> {
+    let count = frames.len().min(STRETCHES);
+    let without = |stretch: usize| {
+        let [start, end] = [stretch, stretch + 1].map(|it| it * frames.len() / count);
+        Some((turning(&[&frames[..start], &frames[end..]].concat(), lags)?.speed, 1.0))
+    };
+    let speeds: Vec<_> = (0..count).map(without).collect::<Option<_>>()?;
+    Some(mean_and_deviation(speeds.into_iter()).1 * (count as f64 - 1.0).sqrt())
+}
+
+/// A frame's time, in steps, and its angular modes.
+type Timed = (f64, [Point; MODES]);
+
+#[derive(Clone, Copy)]
+pub(super) struct Pattern {
+    /// In degrees per unit of time.
+    pub(super) speed: f64,
+    pub(super) error: Option<f64>,
+    pub(super) correlation: f64,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Turning {
-    /// In degrees per unit of time.
-    pub(super) speed: f64,
-    pub(super) correlation: f64,
+struct Turning {
+    /// In degrees a step.
+    speed: f64,
+    correlation: f64,
+    /// The longest lag, in steps, that the ridge reaches.
+    lags: usize,
     /// By what share the ridge's height at the longer lags differs from its first, on average.
     fading: f64,
 }
@@ -80,6 +120,19 @@ struct Lag {
 }
 
 impl Lag {
+    /// Of the pairs that are `steps` apart, to the nearest step, if there are several.
+    fn of(frames: &[Timed], steps: usize) -> Option<Self> {
+        let (least, most) = (if steps > 1 { steps as f64 - 0.5 } else { 0.0 }, steps as f64 + 0.5);
+        let (mut lag, mut first) = (Self::default(), 0);
+        for (time, earlier) in frames {
+            first += frames[first..].iter().take_while(|later| later.0 - time <= least).count();
+            for (then, later) in frames[first..].iter().take_while(|later| later.0 - time <= most) {
+                lag.add(then - time, [earlier, later]);
+            }
+        }
+        (lag.pairs > 1.0).then(|| lag.centred())
+    }
+
     fn add(&mut self, steps: f64, frames: [&[Point; MODES]; 2]) {
         (self.pairs, self.time) = (self.pairs + 1.0, self.time + steps);
         self.add_product(frames, 1.0);
@@ -106,14 +159,13 @@ impl Lag {
     }
 }
 
-/// `times` rise, by about `step` a frame.
-fn turning(fluctuation: &Array2<f64>, times: &[f64], step: f64) -> Option<Turning> {
-    let spectra = Vec::from_iter(fluctuation.rows().into_iter().map(spectrum));
+/// The times of `frames` rise.
+fn turning(frames: &[Timed], max_lag: usize) -> Option<Turning> {
     let waves = unit_circle(SHIFTS);
-    let mut heights = Vec::new();
+    let (mut heights, mut reached) = (Vec::new(), 0);
     // The ridge's second moments: of time, and of time by angle.
     let (mut time_time, mut time_angle) = (0.0, 0.0);
-    for lag in lags(&spectra, times, step) {
+    for (steps, lag) in (1..=max_lag).filter_map(|steps| Some((steps, Lag::of(frames, steps)?))) {
         let (time, power) = (lag.time / lag.pairs, (lag.powers[0] * lag.powers[1]).sqrt());
         if power.is_nan() || power < STILL * STILL * lag.pairs {
             break;
@@ -132,6 +184,7 @@ fn turning(fluctuation: &Array2<f64>, times: &[f64], step: f64) -> Option<Turnin
         let reach = SHIFTS as isize / if time_time > 0.0 { 24 } else { 2 };
         let mut near = (0..=reach).flat_map(|away| [expected + away, expected - away]);
         let Some(start) = near.find(|&shift| at(shift) > least) else { break };
+        reached = steps;
         let after = (start..).take_while(|&shift| at(shift) > least);
         let before = (1..).map(|back| start - back).take_while(|&shift| at(shift) > least);
         for shift in after.chain(before) {
@@ -140,15 +193,19 @@ fn turning(fluctuation: &Array2<f64>, times: &[f64], step: f64) -> Option<Turnin
             time_angle += weight * time * shift as f64;
         }
     }
-    let speed = time_angle / time_time * 360.0 / SHIFTS as f64 / step;
+    let speed = time_angle / time_time * 360.0 / SHIFTS as f64;
     let correlation = *heights.first().filter(|_| time_time > 0.0)?;
     let changes = heights.iter().map(|height| (1.0 - height / correlation).abs());
-    Some(Turning { speed, correlation, fading: changes.sum::<f64>() / heights.len() as f64 })
+    Some(Turning {
+        speed,
+        correlation,
+        lags: reached,
+        fading: changes.sum::<f64>() / heights.len() as f64,
+    })
 }
 
 /// The modes from 1 up, with phases that rise as the pattern turns from north through east.
-fn spectrum(row: ArrayView1<f64>) -> [Point; MODES] {
-    let waves = unit_circle(row.len());
+fn spectrum(row: ArrayView1<f64>, waves: &[Point]) -> [Point; MODES] {
     std::array::from_fn(|mode| {
         let terms = row.iter().enumerate().map(|(at, &it)| waves[(mode + 1) * at % row.len()] * it);
         terms.fold(Point::default(), |sum, term| sum + term) * (1.0 / row.len() as f64)
@@ -158,18 +215,4 @@ fn spectrum(row: ArrayView1<f64>) -> [Point; MODES] {
 fn unit_circle(count: usize) -> Vec<Point> {
     let point = |(y, x)| Point { y, x };
     (0..count).map(|step| point((TAU * step as f64 / count as f64).sin_cos())).collect()
-}
-
-/// The lags of one `step`, two, and so on, with their times in steps.
-fn lags(spectra: &[[Point; MODES]], times: &[f64], step: f64) -> Vec<Lag> {
-    let most = ((MAX_SHARE * times.len() as f64) as usize).clamp(1, MAX_LAG);
-    let mut lags = vec![Lag::default(); most];
-    for earlier in 0..times.len() {
-        for later in earlier + 1..times.len() {
-            let steps = (times[later] - times[earlier]) / step;
-            let Some(lag) = lags.get_mut((steps - 0.5) as usize) else { break };
-            lag.add(steps, [&spectra[earlier], &spectra[later]]);
-        }
-    }
-    lags.into_iter().filter(|lag| lag.pairs > 1.0).map(Lag::centred).collect()
 }

@@ -88,6 +88,26 @@ fn a_pattern_that_adds_to_it_is_right_over_two_noisy_turns() {
 }
 
 #[test]
+fn the_error_of_a_short_noisy_movie_covers_its_true_speed() {
+    let mut misses = Vec::new();
+    for (seed, pattern) in (0..60).zip(PATTERNS.into_iter().cycle()) {
+        let mut images = movie(pattern, SCALED, 12.0, &times(10));
+        for (frame, image) in (0..).zip(&mut images) {
+            *image += &Scene::new(40, 40).noise(0.05).seed(10 * seed + frame).render().unwrap();
+        }
+        let motion = RingFinder::new().motion(&images, &times(10)).unwrap();
+        let miss = (motion.pattern_speed.unwrap() - 12.0).abs();
+        misses.push(miss / motion.pattern_speed_error.unwrap());
+    }
+    let [within_one, within_three] =
+        [1.0, 3.0].map(|errors| misses.iter().filter(|&&miss| miss < errors).count());
+    assert!((30..=51).contains(&within_one) && within_three >= 54, "{misses:?}");
+
+    let three = movie(PATTERNS[1], SCALED, 12.0, &times(3));
+    assert_eq!(RingFinder::new().motion(&three, &times(3)).unwrap().pattern_speed_error, None);
+}
+
+#[test]
 fn times_may_be_uneven_and_in_any_order_and_the_sign_is_the_skys() {
     let frames = (0..60).rev().filter(|frame| !(20..31).contains(frame)).map(f64::from);
     let times = Vec::from_iter(frames.map(|frame| frame + 0.3 * (frame * frame).sin()));

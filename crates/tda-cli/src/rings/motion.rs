@@ -73,13 +73,23 @@ fn frames_of(reader: &Reader, path: &std::path::Path) -> impl Iterator<Item = Re
     frames.map(|frame| frame.map_err(explain).with_context(|| name_of(path)))
 }
 
-const COLUMNS: [&str; 8] =
-    ["pattern_speed", "correlation", "frames", "frame_time", "unit", "row", "col", "diameter"];
+const COLUMNS: [&str; 9] = [
+    "pattern_speed",
+    "pattern_speed_error",
+    "correlation",
+    "frames",
+    "frame_time",
+    "unit",
+    "row",
+    "col",
+    "diameter",
+];
 
 impl Record for Motion {
     fn rows(&self) -> Vec<Vec<Cell>> {
-        let mut row = vec![self.pattern_speed.into(), self.correlation.into(), self.frames.into()];
-        row.extend([self.frame_time.into(), self.unit.name().into()]);
+        let speed = [self.pattern_speed, self.pattern_speed_error, self.correlation];
+        let mut row = Vec::from(speed.map(Cell::from));
+        row.extend([self.frames.into(), self.frame_time.into(), self.unit.name().into()]);
         row.extend([self.ring.row, self.ring.col, self.ring.diameter].map(Cell::from));
         vec![row]
     }

@@ -195,6 +195,33 @@ fn motion_joins_its_files_into_one_movie() {
 }
 
 #[test]
+fn a_fits_time_axis_times_the_verdicts_and_the_motion() {
+    let axes = "NAXIS1=40;NAXIS2=40;NAXIS3=12;CTYPE3='TIME';CRPIX3=1;CRVAL3=7;CDELT3=0.25";
+    let cards = format!("SIMPLE=T;BITPIX=-64;NAXIS=3;{axes};CDELT1=-1E-9;CDELT2=1E-9");
+    let card = |card: &str| {
+        let (key, value) = card.split_once('=').unwrap();
+        format!("{:80}", format!("{key:8}= {value:>20}"))
+    };
+    let header = String::from_iter(cards.split(';').map(card)) + "END";
+    let mut file = format!("{header:2880}").into_bytes();
+    for (frame, row, col) in ndarray::indices((12, 40, 40)) {
+        let (north, east) = (row as f64 - 19.5, 19.5 - col as f64);
+        let turned = east.atan2(north) - (15.0 * frame as f64).to_radians();
+        let ridge = (-(north.hypot(east) - 11.0).powi(2) / 12.0).exp();
+        file.extend((ridge * (1.0 + 0.3 * (2.0 * turned).cos())).to_be_bytes());
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("movie.fits", file);
+    let verdicts = sandbox.tda("rings movie.fits --format json").ok().json();
+    let times = Vec::from_iter(verdicts.iter().map(|verdict| number(&verdict["time"])));
+    assert_eq!(times, Vec::from_iter((28..40).map(|quarters| f64::from(quarters) / 4.0)));
+    let motion = sandbox.tda("rings motion movie.fits --format json").ok().json().remove(0);
+    assert!((number(&motion["pattern_speed"]) - 60.0).abs() < 0.3, "{motion}");
+    assert!(number(&motion["pattern_speed_error"]) < 0.3, "{motion}");
+    assert_eq!((&motion["frame_time"], &motion["unit"]), (&json!(0.25), &json!("uas")));
+}
+
+#[test]
 fn both_methods_draw_their_figures() {
     let sandbox = with_ring();
     sandbox.tda("rings ring.npy --plot out").ok();

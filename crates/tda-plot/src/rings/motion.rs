@@ -57,7 +57,11 @@ pub fn motion(motion: &Motion) -> Figure {
             paint,
             INK,
         );
-        moving.explain(paint, &format!("Pattern speed {}° per unit of time", three_figures(speed)));
+        // An error below the last figure of the speed is not shown.
+        let error = motion.pattern_speed_error.filter(|error| *error > 1e-3 * speed.abs());
+        let error = error.map(|error| format!(" ± {}", three_figures(error)));
+        let speed = three_figures(speed) + &error.unwrap_or_default();
+        moving.explain(paint, &format!("Pattern speed {speed}° per unit of time"));
     }
     top.above(moving.finish("The part that moves").beside(bar))
 }
