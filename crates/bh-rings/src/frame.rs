@@ -148,7 +148,7 @@ fn check_flux(pixels: &Array2<f64>) -> Result<(), RingError> {
     Err(RingError::InfiniteFlux { row, col, value })
 }
 
-/// The middle `rows` by `cols` pixels, with `level` beyond the image, and the place of the first.
+/// The middle `rows` by `cols` pixels, with `level` beyond the image, and the position of the first.
 fn centred(
     image: &Array2<f64>,
     (rows, cols): (usize, usize),

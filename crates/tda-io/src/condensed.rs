@@ -61,8 +61,8 @@ pub(crate) fn of_rows(
         Some(if triangle == Triangle::Lower { *end - 1 } else { *end - len })
     }));
     if edge.iter().all(|&at| list[at] == 0.0) {
-        let mut places = 0..;
-        list.retain(|_| places.next().is_some_and(|at| edge.binary_search(&at).is_err()));
+        let mut indices = 0..;
+        list.retain(|_| indices.next().is_some_and(|at| edge.binary_search(&at).is_err()));
     }
     matrix(&list, Some(triangle))
 }

@@ -180,7 +180,7 @@ fn planes(mut stream: Stream, image: &Image, cube: Cube) -> Result<Planes, ReadE
         (stream, start) = (unpacked, 0);
     }
     let planes = Planes::new(cube.count, move |index| {
-        let offset = (cube.place(index) as u64).saturating_mul(data.plane_bytes as u64);
+        let offset = (cube.plane(index) as u64).saturating_mul(data.plane_bytes as u64);
         stream.skip_to(start.saturating_add(offset))?;
         let values = data.plane(&mut stream)?;
         if index + 1 == cube.count {

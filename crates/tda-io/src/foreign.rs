@@ -101,10 +101,10 @@ fn vertices(prefix: &str, body: &str, reader: &Reader) -> Result<Array2<f64>, Re
         (_, cols) if cols == dimension || (cols < dimension && !has_dimension) => Ok(points),
         _ if !reader.columns.is_empty() => Ok(points),
         (_, cols) if cols > dimension && has_extras => {
-            Ok(Array2::from_shape_fn((count, dimension), |place| points[place]))
+            Ok(Array2::from_shape_fn((count, dimension), |index| points[index]))
         }
         (_, cols) if cols > dimension => {
-            let others = (dimension..cols).take(20).map(|place| place.to_string()).collect();
+            let others = (dimension..cols).take(20).map(|col| col.to_string()).collect();
             Err(ReadError::MaybeCoordinates { others })
         }
         (_, cols) => Err(invalid(format!("its vertices have {cols} of {dimension} coordinates"))),

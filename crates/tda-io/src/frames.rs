@@ -102,8 +102,8 @@ impl Frames {
         stored_order.sort_unstable_by_key(|&(_, page)| page);
         let mut planes = vec![Array2::default((0, 0)); self.arrays.len() * self.pages.len()];
         for (array, planes) in self.arrays.iter_mut().zip(planes.chunks_mut(self.pages.len())) {
-            for &(place, page) in &stored_order {
-                planes[place] = (array.load)(start + page)?;
+            for &(slot, page) in &stored_order {
+                planes[slot] = (array.load)(start + page)?;
             }
         }
         let values = planes.remove(0);

@@ -19,9 +19,9 @@ const TIME_NAMES: [&str; 2] = ["time", "t"];
 /// one that holds `data_info` and `data_files`, or one of the two levels below it.
 pub fn nist_roster(folder: impl AsRef<Path>) -> Option<PathBuf> {
     let folder = folder.as_ref();
-    let places = ["", "data", "..", "../.."].into_iter();
-    places
-        .map(|place| folder.join(place).join("data_info/data_roster.csv"))
+    let parents = ["", "data", "..", "../.."].into_iter();
+    parents
+        .map(|parent| folder.join(parent).join("data_info/data_roster.csv"))
         .find(|path| path.is_file())
 }
 
@@ -65,10 +65,10 @@ impl Labels {
         &self.column
     }
 
-    /// The label of each image, given as its file and its place in that file. It is `None` for an
+    /// The label of each image, given as its file and its index in that file. It is `None` for an
     /// image with no row or an empty label.
     ///
-    /// Files are matched by the longest common end of their paths, and `index` is then a place in
+    /// Files are matched by the longest common end of their paths, and `index` is then a frame in
     /// a stack. With no `file` column, `index` counts all the images, from 0.
     ///
     /// # Errors
@@ -164,7 +164,7 @@ fn series(
         }
         names => names?,
     };
-    let chosen = find(&names).map(|place| place.to_string()).or(asked.map(str::to_owned));
+    let chosen = find(&names).map(|col| col.to_string()).or(asked.map(str::to_owned));
     let values = text::table(text, &reader.columns(chosen))?;
     match values.shape().contains(&1) {
         true => Ok(values.into_iter().collect()),

@@ -97,16 +97,16 @@ impl Reader {
 }
 
 fn has_repeat<T: PartialEq>(items: &[T]) -> bool {
-    (0..items.len()).any(|place| items[..place].contains(&items[place]))
+    (0..items.len()).any(|index| items[..index].contains(&items[index]))
 }
 
-/// The place of the one path that is `name`, or else of the one that ends in it.
+/// The index of the one path that is `name`, or else of the one that ends in it.
 pub(crate) fn find_named<'a>(
     paths: impl Iterator<Item = &'a str> + Clone,
     name: &str,
 ) -> Result<usize, ReadError> {
-    if let Some(place) = paths.clone().position(|path| path == name.trim_start_matches('/')) {
-        return Ok(place);
+    if let Some(index) = paths.clone().position(|path| path == name.trim_start_matches('/')) {
+        return Ok(index);
     }
     let tail = format!("/{name}");
     let fitting = paths.clone().enumerate().filter(|(_, path)| path.ends_with(&tail));
@@ -137,15 +137,15 @@ pub(crate) fn choose(
         [|shape| long_axes(shape) >= 1, |shape| shape.len() >= 2, |shape| long_axes(shape) >= 2];
     let mut left = Vec::from_iter(0..arrays.len());
     for sieve in sieves {
-        if left.iter().any(|&place| sieve(&arrays[place].1)) {
-            left.retain(|&place| sieve(&arrays[place].1));
+        if left.iter().any(|&index| sieve(&arrays[index].1)) {
+            left.retain(|&index| sieve(&arrays[index].1));
         }
     }
     match left[..] {
         [] => Err(ReadError::NoArray),
         [only] => Ok(only),
         _ => {
-            let found = some_names(left.iter().map(|&place| &arrays[place].0));
+            let found = some_names(left.iter().map(|&index| &arrays[index].0));
             Err(ReadError::SeveralDatasets { found })
         }
     }

@@ -55,9 +55,9 @@ pub(crate) fn barcode_panel(diagram: &Diagram, unit: &str) -> Panel {
         let (mut lines, mut arrows) = (Vec::new(), Vec::new());
         for bar in bars {
             row += 1.0;
-            lines.push(vec![panel.place([bar.birth, row]), panel.place([bar.death, row])]);
+            lines.push(vec![panel.position([bar.birth, row]), panel.position([bar.death, row])]);
             for end in [bar.birth, bar.death].into_iter().filter(|end| end.is_infinite()) {
-                let ([x, y], outwards) = (panel.place([end, row]), end.signum() as f32);
+                let ([x, y], outwards) = (panel.position([end, row]), end.signum() as f32);
                 arrows.push(vec![[x, y - 4.0], [x + 9.0 * outwards, y], [x, y + 4.0]]);
             }
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::PlotError;
-use crate::mark::{Anchor, Area, Layer, Mark, Place, Text};
+use crate::mark::{Anchor, Area, Layer, Mark, Position, Text};
 use crate::{png, svg};
 
 /// A file format.
@@ -42,7 +42,7 @@ impl Figure {
     }
 
     /// Draws `other` over this figure, which grows to hold it.
-    pub(crate) fn overlay(mut self, other: Self, corner: Place) -> Self {
+    pub(crate) fn overlay(mut self, other: Self, corner: Position) -> Self {
         self.size = [0, 1].map(|axis| self.size[axis].max(corner[axis] + other.size[axis]));
         self.layers.extend(other.layers.into_iter().map(|mut layer| {
             layer.area.corner = [0, 1].map(|axis| layer.area.corner[axis] + corner[axis]);

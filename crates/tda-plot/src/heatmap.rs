@@ -103,7 +103,7 @@ impl Panel {
 
     /// Draws pixels between two outer corners: that of the first pixel, and that of the last.
     pub(crate) fn raster(&mut self, colours: &Array2<Colour>, corners: [[f64; 2]; 2]) {
-        let [first, last] = corners.map(|corner| self.place(corner));
+        let [first, last] = corners.map(|corner| self.position(corner));
         let (rows, cols) = colours.dim();
         let flip = |axis: usize, index, count: usize| {
             if first[axis] < last[axis] { index } else { count - 1 - index }

@@ -5,7 +5,7 @@ use tiny_skia::Pixmap;
 use crate::colour::{self, Colour};
 use crate::font;
 
-pub(crate) type Place = [f32; 2];
+pub(crate) type Position = [f32; 2];
 
 /// The size of ordinary text.
 pub(crate) const TEXT: f32 = 12.0;
@@ -14,11 +14,11 @@ pub(crate) const DASHES: [f32; 2] = [4.0, 5.0];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Area {
-    pub(crate) corner: Place,
+    pub(crate) corner: Position,
     pub(crate) size: [f32; 2],
 }
 
-/// Marks whose places are measured from the corner of an area, and which are cut off at its edges.
+/// Marks whose positions are measured from the corner of an area, and which are cut off at its edges.
 #[derive(Clone, Debug)]
 pub(crate) struct Layer {
     pub(crate) area: Area,
@@ -27,8 +27,8 @@ pub(crate) struct Layer {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Mark {
-    /// Lines or polygons, each through its places.
-    Paths(Vec<Vec<Place>>, Paint),
+    /// Lines or polygons, each through its positions.
+    Paths(Vec<Vec<Position>>, Paint),
     Text(Text),
     /// Pixels with sharp edges, stretched over an area.
     Raster(Pixmap, Area),
@@ -37,7 +37,7 @@ pub(crate) enum Mark {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Paint {
     Fill(Colour),
-    /// A disc of this diameter at each place.
+    /// A disc of this diameter at each position.
     Dots(Colour, f32),
     /// Lines of this width, with round ends.
     Line(Colour, f32),
@@ -56,7 +56,7 @@ pub(crate) struct Text {
     /// Printable characters alone.
     pub(crate) content: String,
     /// Where the anchor meets the baseline.
-    pub(crate) place: Place,
+    pub(crate) position: Position,
     pub(crate) anchor: Anchor,
     pub(crate) size: f32,
     pub(crate) colour: Colour,
@@ -65,10 +65,10 @@ pub(crate) struct Text {
 }
 
 impl Text {
-    /// Text whose digits are centred on the height of `place`.
-    pub(crate) fn new(content: &str, [x, y]: Place, anchor: Anchor, size: f32) -> Self {
-        let (content, place) = (font::printable(content), [x, y + 0.36 * size]);
-        Self { content, place, anchor, size, colour: colour::INK, upwards: false }
+    /// Text whose digits are centred on the height of `position`.
+    pub(crate) fn new(content: &str, [x, y]: Position, anchor: Anchor, size: f32) -> Self {
+        let (content, position) = (font::printable(content), [x, y + 0.36 * size]);
+        Self { content, position, anchor, size, colour: colour::INK, upwards: false }
     }
 
     /// Cuts out the middle, if the text is wider than `room`.
@@ -84,15 +84,20 @@ impl From<Text> for Mark {
 }
 
 /// The markers of a series. Series differ in shape too, for print with no colour.
-pub(crate) fn markers(series: usize, radius: f32, places: impl Iterator<Item = Place>) -> Mark {
+pub(crate) fn markers(
+    series: usize,
+    radius: f32,
+    positions: impl Iterator<Item = Position>,
+) -> Mark {
     let colour = colour::series(series);
-    let corners: &[Place] = match series % 4 {
-        0 => return Mark::Paths(vec![places.collect()], Paint::Dots(colour, 2.0 * radius)),
+    let corners: &[Position] = match series % 4 {
+        0 => return Mark::Paths(vec![positions.collect()], Paint::Dots(colour, 2.0 * radius)),
         1 => &[[0.0, -1.3], [1.3, 0.0], [0.0, 1.3], [-1.3, 0.0]],
         2 => &[[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
         _ => &[[0.0, -1.4], [1.25, 0.8], [-1.25, 0.8]],
     };
-    let polygon =
-        |[x, y]: Place| corners.iter().map(|[dx, dy]| [x + radius * dx, y + radius * dy]).collect();
-    Mark::Paths(places.map(polygon).collect(), Paint::Fill(colour))
+    let polygon = |[x, y]: Position| {
+        corners.iter().map(|[dx, dy]| [x + radius * dx, y + radius * dy]).collect()
+    };
+    Mark::Paths(positions.map(polygon).collect(), Paint::Fill(colour))
 }

@@ -3,7 +3,7 @@
 use crate::colour::{Colour, GREY, INK};
 use crate::figure::Figure;
 use crate::font;
-use crate::mark::{Anchor, Mark, Paint, Place, TEXT, Text, markers};
+use crate::mark::{Anchor, Mark, Paint, Position, TEXT, Text, markers};
 use crate::scale::Scale;
 
 /// The side of a square panel.
@@ -31,15 +31,15 @@ impl Panel {
     pub(crate) fn new(x: Scale, y: Scale, size: [f32; 2]) -> Self {
         let (across, up) = (Vec::from_iter(x.slots()), Vec::from_iter(y.slots()));
         let mut panel = Self { x, y, size, marks: Vec::new(), legend: Vec::new() };
-        let upright = across.iter().map(|&(x, _)| panel.place([x, 0.0])[0]);
-        let level = up.iter().map(|&(y, _)| panel.place([0.0, y])[1]);
+        let upright = across.iter().map(|&(x, _)| panel.position([x, 0.0])[0]);
+        let level = up.iter().map(|&(y, _)| panel.position([0.0, y])[1]);
         let lines = (upright.map(|x| vec![[x, 0.0], [x, size[1]]]))
             .chain(level.map(|y| vec![[0.0, y], [size[0], y]]));
         panel.marks.push(Mark::Paths(lines.collect(), Paint::Dashes(GREY, 1.0)));
         panel
     }
 
-    pub(crate) fn place(&self, [x, y]: [f64; 2]) -> Place {
+    pub(crate) fn position(&self, [x, y]: [f64; 2]) -> Position {
         // Only a point that is far out of sight is moved, which keeps every length finite.
         let share = |scale: &Scale, value| scale.share(value).clamp(-50.0, 50.0) as f32;
         [share(&self.x, x) * self.size[0], (1.0 - share(&self.y, y)) * self.size[1]]
@@ -47,8 +47,8 @@ impl Panel {
 
     /// A line through the points, with a break at each NaN.
     pub(crate) fn line(&mut self, points: impl IntoIterator<Item = [f64; 2]>, paint: Paint) {
-        let places = Vec::from_iter(points.into_iter().map(|point| self.place(point)));
-        let pieces = places.split(|[x, y]| x.is_nan() || y.is_nan()).map(Vec::from);
+        let positions = Vec::from_iter(points.into_iter().map(|point| self.position(point)));
+        let pieces = positions.split(|[x, y]| x.is_nan() || y.is_nan()).map(Vec::from);
         self.marks.push(Mark::Paths(pieces.collect(), paint));
     }
 
@@ -75,7 +75,7 @@ impl Panel {
         let [cols, rows] = self.size.map(|side| (side / CELL) as usize + 1);
         let mut cells = vec![None; rows * cols];
         let mut count = 0;
-        for [x, y] in points.map(|point| self.place(point)) {
+        for [x, y] in points.map(|point| self.position(point)) {
             count += 1;
             if (0.0..=self.size[0]).contains(&x) && (0.0..=self.size[1]).contains(&y) {
                 cells[(y / CELL) as usize * cols + (x / CELL) as usize].get_or_insert([x, y]);
@@ -112,7 +112,7 @@ impl Panel {
         ];
         let (label, ticks) = self.x.label_and_ticks(f64::from(width / 45.0).max(2.5));
         for (value, text) in ticks {
-            let x = left + self.place([value, 0.0])[0];
+            let x = left + self.position([value, 0.0])[0];
             marks.push(rule(vec![[x, foot], [x, foot + TICK]]));
             marks.push(Text::new(&text, [x, foot + 14.0], Anchor::Middle, TEXT - 1.0).into());
         }
@@ -143,11 +143,11 @@ pub(crate) fn ellipse(
     })
 }
 
-fn rule(places: Vec<Place>) -> Mark {
-    Mark::Paths(vec![places], Paint::Line(INK, 1.0))
+fn rule(positions: Vec<Position>) -> Mark {
+    Mark::Paths(vec![positions], Paint::Line(INK, 1.0))
 }
 
-pub(crate) fn outline([x, y]: Place, [width, height]: [f32; 2]) -> Mark {
+pub(crate) fn outline([x, y]: Position, [width, height]: [f32; 2]) -> Mark {
     rule(vec![[x, y], [x + width, y], [x + width, y + height], [x, y + height], [x, y]])
 }
 
@@ -163,9 +163,9 @@ pub(crate) fn upright_axis(scale: &Scale, x: f32, height: f32, side: f32) -> (Ve
         widest = widest.max(font::width(&text.content) * text.size);
         marks.extend([rule(vec![[x, y], [x + side * TICK, y]]), text.into()]);
     }
-    let place = [x + side * (widest + 17.0) + 0.36 * TEXT, TOP + height / 2.0];
-    let label = Text::new(&label, place, Anchor::Middle, TEXT).within(height + 2.0 * TOP);
-    marks.push(Text { place, upwards: true, ..label }.into());
+    let position = [x + side * (widest + 17.0) + 0.36 * TEXT, TOP + height / 2.0];
+    let label = Text::new(&label, position, Anchor::Middle, TEXT).within(height + 2.0 * TOP);
+    marks.push(Text { position, upwards: true, ..label }.into());
     (marks, (widest + 28.0).ceil())
 }
 

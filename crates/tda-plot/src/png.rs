@@ -8,7 +8,7 @@ use tiny_skia::{
 use crate::colour::Colour;
 use crate::error::PlotError;
 use crate::font::{self, FACE};
-use crate::mark::{Anchor, Area, DASHES, Layer, Mark, Paint, Place, Text};
+use crate::mark::{Anchor, Area, DASHES, Layer, Mark, Paint, Position, Text};
 
 const LONGEST_SIDE: f32 = 16384.0;
 
@@ -49,10 +49,10 @@ struct Canvas {
 
 impl Canvas {
     /// Each line is drawn alone: one path of many overlapping lines is far slower to fill.
-    fn paths(&mut self, lines: &[Vec<Place>], paint: Paint) {
+    fn paths(&mut self, lines: &[Vec<Position>], paint: Paint) {
         let paths: Vec<Path> = match paint {
             Paint::Dots(_, diameter) => {
-                let disc = |&[x, y]: &Place| PathBuilder::from_circle(x, y, diameter / 2.0);
+                let disc = |&[x, y]: &Position| PathBuilder::from_circle(x, y, diameter / 2.0);
                 lines.iter().flatten().filter_map(disc).collect()
             }
             _ => lines.iter().filter_map(|line| polyline(line)).collect(),
@@ -84,7 +84,7 @@ impl Canvas {
             Anchor::Middle => 0.5,
             Anchor::End => 1.0,
         };
-        let baseline = (self.zoom.pre_translate(text.place[0], text.place[1]))
+        let baseline = (self.zoom.pre_translate(text.position[0], text.position[1]))
             .pre_rotate(if text.upwards { -90.0 } else { 0.0 })
             .pre_scale(text.size, -text.size);
         let unit = f32::from(FACE.units_per_em()).recip();
@@ -116,8 +116,8 @@ fn solid(Colour { r, g, b }: Colour) -> tiny_skia::Paint<'static> {
     paint
 }
 
-fn polyline(places: &[Place]) -> Option<Path> {
-    let (&[x, y], rest) = places.split_first()?;
+fn polyline(positions: &[Position]) -> Option<Path> {
+    let (&[x, y], rest) = positions.split_first()?;
     let mut path = PathBuilder::new();
     path.move_to(x, y);
     rest.iter().for_each(|&[x, y]| path.line_to(x, y));

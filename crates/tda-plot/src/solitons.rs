@@ -146,7 +146,7 @@ fn dips(found: &Detection) -> Figure {
     let mut panel = diagram_panel(&found.profile.diagram, NOISE);
     let Profile { dips, diagram, .. } = &found.profile;
     for (index, soliton) in found.solitons.iter().enumerate() {
-        // A soliton is measured at its own angle, so its bar here is found by its place.
+        // A soliton is measured at its own angle, so its bar here is found by its position.
         let is_near =
             |position: &f64| (position - soliton.position).abs() <= soliton.width.max(2.0);
         let bars = diagram.dimensions().flatten().zip(dips).filter(|(_, dip)| is_near(dip));
@@ -162,10 +162,10 @@ fn dips(found: &Detection) -> Figure {
 /// A numbered badge, which is moved into the panel if it would be cut off.
 fn number(panel: &mut Panel, index: usize, point: [f64; 2]) {
     const RADIUS: f32 = 8.0;
-    let place = panel.place(point);
-    let place = [0, 1].map(|axis| place[axis].clamp(RADIUS, panel.size[axis] - RADIUS));
-    let disc = Mark::Paths(vec![vec![place]], Paint::Dots(series(SOLITON), 2.0 * RADIUS));
-    let text = Text::new(&(index + 1).to_string(), place, Anchor::Middle, TEXT - 1.0);
+    let position = panel.position(point);
+    let position = [0, 1].map(|axis| position[axis].clamp(RADIUS, panel.size[axis] - RADIUS));
+    let disc = Mark::Paths(vec![vec![position]], Paint::Dots(series(SOLITON), 2.0 * RADIUS));
+    let text = Text::new(&(index + 1).to_string(), position, Anchor::Middle, TEXT - 1.0);
     panel.marks.extend([disc, Text { colour: WHITE, ..text }.into()]);
 }
 
@@ -230,7 +230,7 @@ pub fn confusion(confusion: &Confusion) -> Figure {
     let scale = Scale::new([0.0, 100.0], "Share of the true class", "%");
     let bar = panel.heatmap(&percentages, [[-0.5; 2], [count - 0.5; 2]], colorous::BLUES, scale);
     for ((row, col), &percentage) in percentages.indexed_iter() {
-        let [x, y] = panel.place([col as f64, row as f64]);
+        let [x, y] = panel.position([col as f64, row as f64]);
         let colour = if percentage > 55.0 { WHITE } else { INK };
         let images = confusion.count(all[row], all[col]).to_string();
         for (text, y, size) in

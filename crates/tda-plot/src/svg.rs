@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::error::PlotError;
-use crate::mark::{Anchor, Area, DASHES, Layer, Mark, Paint, Place, Text};
+use crate::mark::{Anchor, Area, DASHES, Layer, Mark, Paint, Position, Text};
 use crate::png;
 
 pub(crate) fn write(size: [f32; 2], layers: &[Layer]) -> Result<String, PlotError> {
@@ -38,7 +38,7 @@ fn attributes(Area { corner: [x, y], size: [width, height] }: Area) -> String {
     format!(r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
 }
 
-fn paths(lines: &[Vec<Place>], paint: Paint) -> String {
+fn paths(lines: &[Vec<Position>], paint: Paint) -> String {
     let mut data = String::new();
     for line in lines {
         for (index, [x, y]) in line.iter().enumerate() {
@@ -63,7 +63,7 @@ fn paths(lines: &[Vec<Place>], paint: Paint) -> String {
     format!(r#"<path {paint} d="{data}"/>"#)
 }
 
-fn text(Text { content, place: [x, y], anchor, size, colour, upwards }: &Text) -> String {
+fn text(Text { content, position: [x, y], anchor, size, colour, upwards }: &Text) -> String {
     let anchor = match anchor {
         Anchor::Start => "start",
         Anchor::Middle => "middle",

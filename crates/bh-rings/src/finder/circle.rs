@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use crate::Frame;
 use crate::numeric::least_squares;
 
-/// A place or a step along the rows (`y`) and columns (`x`), in units of a pixel's shorter side,
+/// A position or a step along the rows (`y`) and columns (`x`), in units of a pixel's shorter side,
 /// so that lengths are true where pixels are not square.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Point {

@@ -6,12 +6,12 @@ use crate::Frame;
 pub(super) struct Flood<'a> {
     frame: &'a Frame,
     seen: Vec<bool>,
-    places: Vec<(usize, usize)>,
+    region: Vec<(usize, usize)>,
 }
 
 impl<'a> Flood<'a> {
     pub(super) fn new(frame: &'a Frame) -> Self {
-        Self { frame, seen: vec![false; frame.pixels.len()], places: Vec::new() }
+        Self { frame, seen: vec![false; frame.pixels.len()], region: Vec::new() }
     }
 
     /// The `starts`, and the pixels that they reach by rows and columns over values that `belong`.
@@ -21,21 +21,21 @@ impl<'a> Flood<'a> {
         belongs: impl Fn(f64) -> bool,
     ) -> &[(usize, usize)] {
         let (pixels, (rows, cols)) = (self.frame.values(), self.frame.pixels.dim());
-        let Self { seen, places, .. } = self;
-        places.drain(..).for_each(|(row, col)| seen[row * cols + col] = false);
+        let Self { seen, region, .. } = self;
+        region.drain(..).for_each(|(row, col)| seen[row * cols + col] = false);
         let mut is_new = |index: usize| !std::mem::replace(&mut seen[index], true);
-        places.extend(starts.into_iter().filter(|&(row, col)| is_new(row * cols + col)));
+        region.extend(starts.into_iter().filter(|&(row, col)| is_new(row * cols + col)));
         let mut done = 0;
-        while let Some(&(row, col)) = places.get(done) {
+        while let Some(&(row, col)) = region.get(done) {
             done += 1;
             let (above, left) = (row.wrapping_sub(1), col.wrapping_sub(1));
             for (row, col) in [(above, col), (row, left), (row, col + 1), (row + 1, col)] {
                 let is_inside = row < rows && col < cols;
                 if is_inside && belongs(pixels[row * cols + col]) && is_new(row * cols + col) {
-                    places.push((row, col));
+                    region.push((row, col));
                 }
             }
         }
-        places
+        region
     }
 }

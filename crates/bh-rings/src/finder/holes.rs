@@ -76,17 +76,17 @@ pub(super) fn basins(
     let mut basins: Vec<Basin> = Vec::new();
     for LocatedBar { interval, birth_pixel, death_pixel, .. } in bars {
         let (Some(start), rim) = (death_pixel, interval.birth) else { continue };
-        let places = flood.from([start], |pixel| pixel < rim);
-        let missing: f64 = places.iter().map(|&place| rim - larger(frame.pixels[place], sky)).sum();
+        let region = flood.from([start], |pixel| pixel < rim);
+        let missing: f64 = region.iter().map(|&pixel| rim - larger(frame.pixels[pixel], sky)).sum();
         let rank = basins.partition_point(|basin| basin.missing >= missing);
         if rank < MAX_BASINS {
-            let Circle { centre, radius } = disk_of(frame, places);
+            let Circle { centre, radius } = disk_of(frame, region);
             let basin = Basin {
                 rim,
                 floor: interval.death,
                 missing,
                 fill: if source_flux > 0.0 { missing / source_flux } else { 0.0 },
-                significance: missing / places.len() as f64 / background.noise,
+                significance: missing / region.len() as f64 / background.noise,
                 centre,
                 radius,
                 saddle: Point::of_pixel(frame, birth_pixel),
@@ -94,17 +94,17 @@ pub(super) fn basins(
             basins.insert(rank, basin);
             basins.truncate(MAX_BASINS);
         }
-        let Some(rest) = budget.checked_sub(places.len()) else { break };
+        let Some(rest) = budget.checked_sub(region.len()) else { break };
         budget = rest;
     }
     basins
 }
 
 /// The disk with the same middle and second moment as these pixels.
-fn disk_of(frame: &Frame, places: &[(usize, usize)]) -> Circle {
-    let (area, size) = (places.len() as f64, Point::pixel_size(frame));
+fn disk_of(frame: &Frame, region: &[(usize, usize)]) -> Circle {
+    let (area, size) = (region.len() as f64, Point::pixel_size(frame));
     let points =
-        places.iter().map(|&(row, col)| Point { y: row as f64 * size.y, x: col as f64 * size.x });
+        region.iter().map(|&(row, col)| Point { y: row as f64 * size.y, x: col as f64 * size.x });
     let centre = points.clone().fold(Point::default(), |sum, point| sum + point) * (1.0 / area);
     let spread = points.map(|point| (point - centre).norm_squared()).sum::<f64>() / area;
     // A pixel's own extent adds ⅙ to the moment.

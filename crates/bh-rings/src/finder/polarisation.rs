@@ -103,17 +103,17 @@ impl Polarisation {
         let (first, last) = (rays.pixel(centre - corner), rays.pixel(centre + corner));
         let square =
             (first.0..=last.0).flat_map(|row| (first.1..=last.1).map(move |col| (row, col)));
-        let disk = square.filter(|&place| from_centre(place).norm() <= reach);
+        let disk = square.filter(|&index| from_centre(index).norm() <= reach);
 
         // Complex numbers are points, with the real part in x.
         let (north, east) = (rays.towards(0.0), rays.towards(90.0));
         let (mut flux, mut polarised, mut circular) = (0.0, 0.0, 0.0);
         let (mut net, mut beta2) = (Point::default(), Point::default());
         let least = rays.background.above(1.0);
-        for &place in Flood::new(rays.frame).from(disk, |pixel| pixel > least) {
+        for &index in Flood::new(rays.frame).from(disk, |pixel| pixel > least) {
             // In units of the peak, so that no square overflows.
-            let of = |plane: &Frame| plane.pixels[place] / rays.peak;
-            let (p, step) = (Point { y: of(&stokes.u), x: of(&stokes.q) }, from_centre(place));
+            let of = |plane: &Frame| plane.pixels[index] / rays.peak;
+            let (p, step) = (Point { y: of(&stokes.u), x: of(&stokes.q) }, from_centre(index));
             let back = Point { y: -step.dot(east), x: step.dot(north) };
             let twice_back = back.turned(back) * (1.0 / step.norm_squared().max(f64::MIN_POSITIVE));
             flux += of(&stokes.i) - rays.background.level / rays.peak;

@@ -27,7 +27,7 @@ pub(super) fn spokes() -> impl Iterator<Item = Point> {
 /// The distance between samples along a ray.
 pub(super) const STEP: f64 = 0.5;
 
-/// A frame as a smooth function of place.
+/// A frame as a smooth function of position.
 pub(super) struct Rays<'a> {
     pub(super) frame: &'a Frame,
     pub(super) background: Background,
@@ -48,7 +48,7 @@ pub(super) struct Crest {
 }
 
 impl Crest {
-    /// The place of its direction among the [`DIRECTIONS`].
+    /// The index of its direction among the [`DIRECTIONS`].
     pub(super) fn ray(&self) -> usize {
         (self.direction.y.atan2(self.direction.x).rem_euclid(TAU) / TAU * RAYS as f64) as usize
     }
@@ -69,19 +69,19 @@ impl<'a> Rays<'a> {
 
     /// The fractional `(row, col)` of a point.
     #[inline]
-    pub(super) fn place(&self, point: Point) -> (f64, f64) {
+    pub(super) fn row_col(&self, point: Point) -> (f64, f64) {
         (point.y * self.per_length.y, point.x * self.per_length.x)
     }
 
     /// The pixel that is nearest to a point.
     pub(super) fn pixel(&self, point: Point) -> (usize, usize) {
-        let ((row, col), (rows, cols)) = (self.place(point), self.frame.pixels.dim());
+        let ((row, col), (rows, cols)) = (self.row_col(point), self.frame.pixels.dim());
         (((row + 0.5) as usize).min(rows - 1), ((col + 0.5) as usize).min(cols - 1))
     }
 
     /// The fractional `(row, col)` of a point in the image that the frame was cut from.
     pub(super) fn in_input(&self, point: Point) -> (f64, f64) {
-        let ((row, col), origin) = (self.place(point), self.frame.origin);
+        let ((row, col), origin) = (self.row_col(point), self.frame.origin);
         (row + origin.0 as f64, col + origin.1 as f64)
     }
 
@@ -110,7 +110,7 @@ impl<'a> Rays<'a> {
     /// The first maximum, in degrees east of north, of an angular `mode` of order `m`.
     pub(super) fn orientation(&self, mode: Point, m: usize) -> f64 {
         let (y, x) = (mode.y.atan2(mode.x) / m as f64).sin_cos();
-        self.frame.sky.position_angle(self.place(Point { y, x })) % (360.0 / m as f64)
+        self.frame.sky.position_angle(self.row_col(Point { y, x })) % (360.0 / m as f64)
     }
 
     pub(super) fn diagonal(&self) -> f64 {
@@ -126,7 +126,7 @@ impl<'a> Rays<'a> {
     /// crest on a pixel's edge. Beyond the image is empty sky.
     #[inline(always)]
     pub(super) fn at(&self, point: Point) -> f64 {
-        let ((row, col), (rows, cols)) = (self.place(point), self.frame.pixels.dim());
+        let ((row, col), (rows, cols)) = (self.row_col(point), self.frame.pixels.dim());
         // Counted from one pixel before the image, so that casts round down.
         let (row, col) = (row + 1.0, col + 1.0);
         if !(row >= 0.5 && col >= 0.5 && row <= rows as f64 + 0.5 && col <= cols as f64 + 0.5) {

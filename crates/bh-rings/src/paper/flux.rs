@@ -33,9 +33,9 @@ impl FluxCurve {
         let faintest = (frame.peak.to_bits() >> SHIFT).saturating_sub(BUCKETS as u64 - 1);
         let mut buckets = vec![[BUCKETS as u16; RUN]; pixels.len().div_ceil(RUN)];
         dispatch!(crate::vector::level(), _ => {
-            for (place, (bucket, &pixel)) in buckets.as_flattened_mut().iter_mut().zip(pixels).enumerate() {
+            for (index, (bucket, &pixel)) in buckets.as_flattened_mut().iter_mut().zip(pixels).enumerate() {
                 let own = (larger(pixel, 0.0).to_bits() >> SHIFT).saturating_sub(faintest);
-                *bucket = own.max((place % FAINT_BUCKETS) as u64) as u16;
+                *bucket = own.max((index % FAINT_BUCKETS) as u64) as u16;
             }
         });
 

@@ -65,15 +65,15 @@ impl Mask {
         }
     }
 
-    pub(super) fn places(&self) -> Vec<(usize, usize)> {
-        let mut places = Vec::with_capacity(64);
-        self.for_each(|place| places.push(place));
-        places
+    pub(super) fn indices(&self) -> Vec<(usize, usize)> {
+        let mut indices = Vec::with_capacity(64);
+        self.for_each(|index| indices.push(index));
+        indices
     }
 
     pub(super) fn to_array(&self) -> Array2<bool> {
         let mut array = Array2::from_elem(self.shape, false);
-        self.for_each(|place| array[place] = true);
+        self.for_each(|index| array[index] = true);
         array
     }
 }

@@ -194,7 +194,7 @@ pub(super) fn cloud(cells: &[(usize, usize)]) -> Array2<f64> {
 impl Metronization {
     /// The `(row, col)` of each metronized point, in cells and in row-major order.
     pub fn points(&self) -> Vec<(usize, usize)> {
-        self.cells.indexed_iter().filter_map(|(place, &set)| set.then_some(place)).collect()
+        self.cells.indexed_iter().filter_map(|(index, &set)| set.then_some(index)).collect()
     }
 
     /// The Rips diagram of the points, in cells.

@@ -125,7 +125,7 @@ impl Stepper {
     }
 
     pub(super) fn step(&mut self, threshold: f64) -> Result<Step, RingError> {
-        let cells = self.prepared.cells(self.prepared.level(threshold), |_| ()).places();
+        let cells = self.prepared.cells(self.prepared.level(threshold), |_| ()).indices();
         self.step_of(threshold, cells)
     }
 

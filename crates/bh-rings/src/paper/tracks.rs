@@ -1,6 +1,6 @@
 //! Follows each hole from threshold to threshold.
 //!
-//! A Rips bar has a size but no place, so a hole is taken to go on as the bar of the next
+//! A Rips bar has a size but no position, so a hole is taken to go on as the bar of the next
 //! threshold whose death is nearest to its own.
 
 use std::f64::consts::SQRT_2;
@@ -78,7 +78,7 @@ pub(super) fn track_holes(stepper: &mut Stepper, steps: &[&Step]) -> Result<Vec<
             let nearest = waiting.iter().map(growth).enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
             let new = Track::new(threshold, bar, stepper.prepared.cell_size);
             let index = match nearest {
-                Some((place, growth)) if growth <= MAX_GROWTH => waiting.swap_remove(place).0,
+                Some((slot, growth)) if growth <= MAX_GROWTH => waiting.swap_remove(slot).0,
                 _ => {
                     tracks.push(new);
                     tracks.len() - 1

@@ -200,7 +200,7 @@ impl Simulator {
     }
 }
 
-/// The parts of a source, each with its place relative to the source's middle.
+/// The parts of a source, each with its offset relative to the source's middle.
 fn shapes(kind: Kind, diameter: f64, random: &mut Pcg64Mcg) -> Vec<(Shape, (f64, f64))> {
     let mut draw = |least: f64, most: f64| random.random_range(least..most);
     let width = |share: f64| f64::max(share * diameter, 1.5);
@@ -217,8 +217,8 @@ fn shapes(kind: Kind, diameter: f64, random: &mut Pcg64Mcg) -> Vec<(Shape, (f64,
         Kind::Crescent => vec![centred(ring.dipole(draw(0.0, 0.3)).arc(draw(200.0, 300.0)))],
         Kind::HotSpots => {
             let spots = (0..draw(1.0, 4.0) as u32).map(|spot| {
-                let place = towards(angle + 120.0 * f64::from(spot) + draw(-30.0, 30.0), 0.5);
-                (Shape::spot(width(0.15)).brightness(draw(0.5, 1.5)), place)
+                let offset = towards(angle + 120.0 * f64::from(spot) + draw(-30.0, 30.0), 0.5);
+                (Shape::spot(width(0.15)).brightness(draw(0.5, 1.5)), offset)
             });
             spots.chain([centred(ring)]).collect()
         }

@@ -26,7 +26,7 @@ fn peak_to_peak(Simulated { scene, centre, .. }: &Simulated) -> f64 {
     let image = scene.clone().noise(0.0).render().unwrap();
     let radius = |(row, col): (usize, usize)| (row as f64 - centre.0).hypot(col as f64 - centre.1);
     let samples =
-        Vec::from_iter(image.indexed_iter().map(|(place, &pixel)| (radius(place), pixel)));
+        Vec::from_iter(image.indexed_iter().map(|(position, &pixel)| (radius(position), pixel)));
     let brightest = samples.iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap().0;
     let near = Vec::from_iter(samples.iter().filter(|sample| (sample.0 - brightest).abs() < 5.0));
     // Each pixel covers about 1/r of a circle, so these weights sum to a smooth mean.

@@ -9,7 +9,7 @@ use crate::assert_says;
 fn a_beam_of_any_width_and_tilt_equals_the_sum_of_its_gaussians() {
     let stars = [((70, 80), 1.0), ((3, 150), 0.7), ((139, 0), 0.5), ((61, 97), 0.8)];
     let mut image = Array2::zeros((140, 160));
-    stars.iter().for_each(|&(place, flux)| image[place] = flux);
+    stars.iter().for_each(|&(position, flux)| image[position] = flux);
     let turned = Sky::new().pixel_scale(1.0, 1.5).north_first(true).rotation(25.0);
     for sky in [Sky::new(), turned] {
         for (major, minor, angle) in [

@@ -66,7 +66,7 @@ fn a_beam_widens_the_ring_in_quadrature() {
 }
 
 #[test]
-fn a_cropped_ring_keeps_its_place_in_the_input() {
+fn a_cropped_ring_keeps_its_position_in_the_input() {
     let image = image_of(101, &[lopsided()]);
     for side in [80.0, 141.0] {
         let ring = main_ring(RingFinder::new().field_of_view(side), &image);

@@ -55,8 +55,8 @@ fn plain_skeleton(mask: &Array2<bool>) -> Array2<bool> {
         for table in &tables {
             mask = Array2::from_shape_fn(mask.dim(), |(row, col)| {
                 let is_set = |&(down, across)| {
-                    let place = (row.wrapping_add_signed(down), col.wrapping_add_signed(across));
-                    usize::from(mask.get(place) == Some(&true))
+                    let position = (row.wrapping_add_signed(down), col.wrapping_add_signed(across));
+                    usize::from(mask.get(position) == Some(&true))
                 };
                 mask[(row, col)]
                     && !table[STEPS.iter().rev().fold(0, |case, step| 2 * case + is_set(step))]

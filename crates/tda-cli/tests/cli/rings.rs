@@ -56,7 +56,7 @@ fn measurements_are_in_pixels_or_on_the_given_scale() {
 #[test]
 fn csv_has_the_numbers_of_json_under_the_same_names() {
     let sandbox = with_ring();
-    for (method, places) in
+    for (method, pointers) in
         [("cubical", ["/rings/0", "/evidence/hole", "/evidence", ""]), ("paper", ["/holes/0"; 4])]
     {
         let run = |format| {
@@ -66,8 +66,8 @@ fn csv_has_the_numbers_of_json_under_the_same_names() {
         let (header, row) = csv.trim().split_once('\n').unwrap();
         let mut compared = 0;
         for (name, cell) in header.split(',').zip(row.split(',')) {
-            let field = |place: &&str| json.pointer(&format!("{place}/{name}"))?.as_f64();
-            if let Some(expected) = places.iter().find_map(field) {
+            let field = |pointer: &&str| json.pointer(&format!("{pointer}/{name}"))?.as_f64();
+            if let Some(expected) = pointers.iter().find_map(field) {
                 assert_eq!(cell.parse(), Ok(expected), "{name}");
                 compared += 1;
             }

@@ -45,8 +45,8 @@ impl Axis {
         }
     }
 
-    fn coordinate(self, place: usize) -> f64 {
-        self.first + self.step * place as f64
+    fn coordinate(self, index: usize) -> f64 {
+        self.first + self.step * index as f64
     }
 
     /// FITS numbers I, Q, U and V from 1, and the products of two feeds down from −1.
@@ -55,9 +55,9 @@ impl Axis {
         is_code(self.first) && is_code(self.coordinate(self.len - 1))
     }
 
-    fn place_of(self, stokes: Stokes) -> Option<usize> {
+    fn index_of(self, stokes: Stokes) -> Option<usize> {
         let code = f64::from(stokes as u8 + 1);
-        (0..self.len.min(12)).find(|&place| (self.coordinate(place) - code).abs() < 1e-3)
+        (0..self.len.min(12)).find(|&index| (self.coordinate(index) - code).abs() < 1e-3)
     }
 }
 
@@ -69,7 +69,7 @@ pub(super) struct Cube {
     pub(super) long_axes: usize,
     /// Whether they are four along an axis with no type, in a file with no Stokes axis.
     pub(super) has_four_unnamed: bool,
-    /// The Stokes axis, and the place on it that is wanted.
+    /// The Stokes axis, and the index on it that is wanted.
     stokes: Option<(Axis, usize)>,
     time: Option<Axis>,
 }
@@ -117,8 +117,8 @@ impl Cube {
         };
         let wanted = asked.unwrap_or(Stokes::I);
         let stokes = match axis.filter(|axis| axis.len > 1) {
-            Some(axis) => match axis.place_of(wanted) {
-                Some(place) => Some((axis, place)),
+            Some(axis) => match axis.index_of(wanted) {
+                Some(index) => Some((axis, index)),
                 None => return Ok(None),
             },
             None => {
@@ -127,7 +127,7 @@ impl Cube {
                 let is_wanted = match (own, axis) {
                     (Some(own), _) => own == wanted,
                     (None, Some(axis)) if axis.has_stokes_codes() => {
-                        axis.place_of(wanted).is_some()
+                        axis.index_of(wanted).is_some()
                     }
                     (None, _) => wanted == Stokes::I,
                 };
@@ -147,14 +147,14 @@ impl Cube {
     }
 
     /// Where a frame lies among all the planes.
-    pub(super) fn place(self, index: usize) -> usize {
+    pub(super) fn plane(self, index: usize) -> usize {
         self.stokes.map_or(index, |(Axis { stride, len, .. }, chosen)| {
             (index / stride * len + chosen) * stride + index % stride
         })
     }
 
     pub(super) fn time(self, index: usize) -> Option<f64> {
-        self.time.map(|axis| axis.coordinate(self.place(index) / axis.stride % axis.len))
+        self.time.map(|axis| axis.coordinate(self.plane(index) / axis.stride % axis.len))
     }
 }
 
@@ -173,6 +173,6 @@ pub(super) fn can_be_stokes([i, q, u, v]: &[Array2<f64>; 4]) -> bool {
 fn letter(name: &str) -> Option<Stokes> {
     let name = name.to_ascii_uppercase();
     let letter = name.trim_start_matches("STOKES").trim_start_matches([' ', '_', '-']);
-    let place = ["I", "Q", "U", "V"].iter().position(|&other| other == letter)?;
-    Some([Stokes::I, Stokes::Q, Stokes::U, Stokes::V][place])
+    let index = ["I", "Q", "U", "V"].iter().position(|&other| other == letter)?;
+    Some([Stokes::I, Stokes::Q, Stokes::U, Stokes::V][index])
 }

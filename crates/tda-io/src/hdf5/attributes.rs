@@ -61,12 +61,12 @@ fn find(path: &Path, name: &str) -> Result<f64, ReadError> {
         return Err(ReadError::NoAttributes);
     }
     let file = Hdf5::open(stream, path)?;
-    for place in [format!("globals/{name}"), format!("/{name}")] {
-        let (owner, key) = place.rsplit_once('/').expect("it has a slash");
+    for entry in [format!("globals/{name}"), format!("/{name}")] {
+        let (owner, key) = entry.rsplit_once('/').expect("it has a slash");
         let of_group = file.file.group(&format!("/{owner}")).and_then(|group| group.attrs());
         let attributes = of_group.or_else(|_| file.file.dataset(owner)?.attrs());
         if let Some(value) = attributes.ok().as_ref().and_then(|attributes| attributes.get(key)) {
-            return number(place.trim_start_matches('/'), value);
+            return number(entry.trim_start_matches('/'), value);
         }
     }
     let mut all = Vec::new();
@@ -82,7 +82,7 @@ fn find(path: &Path, name: &str) -> Result<f64, ReadError> {
     })?;
     all.sort_by_cached_key(|(path, _)| (!path.starts_with("globals/"), path.clone()));
     match find_named(all.iter().map(|(path, _)| &**path), name) {
-        Ok(place) => number(&all[place].0, &all[place].1),
+        Ok(entry) => number(&all[entry].0, &all[entry].1),
         Err(ReadError::NoDataset { name, .. }) => {
             all.retain(|(path, value)| value.as_str().is_none() && number(path, value).is_ok());
             // A shot has hundreds of globals, so those that start like the name are listed first.

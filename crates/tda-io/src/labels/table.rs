@@ -86,7 +86,7 @@ impl Header {
     pub(super) fn rows(&self, text: &str, is_whole: bool) -> Result<Vec<Row>, ReadError> {
         let line = line_at(text, text[..self.end].trim_end_matches(['\n', '\r']).len());
         let used = [Some(self.value), self.file, self.index].into_iter().flatten();
-        for name in used.map(|place| &self.names[place]).filter(|name| !name.is_empty()) {
+        for name in used.map(|col| &self.names[col]).filter(|name| !name.is_empty()) {
             if self.names.iter().filter(|other| other.eq_ignore_ascii_case(name)).count() > 1 {
                 return Err(ReadError::line(line, format!("two columns are named {name:?}")));
             }
@@ -98,7 +98,7 @@ impl Header {
             line += line_at(&text[start..], records.start - start) - 1;
             start = records.start;
             let cells = Vec::from_iter(records.cells());
-            let key = self.file.or(self.index).and_then(|place| cells.get(place));
+            let key = self.file.or(self.index).and_then(|col| cells.get(col));
             let is_units = rows.is_empty()
                 && key.is_none_or(|key| parse(key).1 <= Kind::Symbol)
                 && cells.iter().all(|cell| !parse(cell).1.is_number());
@@ -117,25 +117,25 @@ impl Header {
         if is_short || cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             return Err(format!("it has {len} cells, and the header has {width}"));
         }
-        let number = |place: usize, is_whole: bool| {
-            let (number, kind) = parse(cells[place]);
+        let number = |col: usize, is_whole: bool| {
+            let (number, kind) = parse(cells[col]);
             let is_doubtful = kind == Kind::DoubtfulComma && (is_whole || self.separator == b',');
             let fits = !is_whole || (number.fract() == 0.0 && number.abs() < 1e15);
             if kind > Kind::Inexact && number.is_finite() && fits && !is_doubtful {
                 return Ok(number);
             }
-            let what = if place == self.value { self.column() } else { "index" };
+            let what = if col == self.value { self.column() } else { "index" };
             let wanted = if is_whole { "a whole number" } else { "a number that can be read" };
-            Err(format!("the {what} is {}, which is not {wanted}", quoted(cells[place])))
+            Err(format!("the {what} is {}, which is not {wanted}", quoted(cells[col])))
         };
-        let index = |place| {
-            usize::try_from(number(place, true)? as i64).or(Err("the index is negative".to_owned()))
+        let index = |col| {
+            usize::try_from(number(col, true)? as i64).or(Err("the index is negative".to_owned()))
         };
-        let file = self.file.map(|place| cells[place].to_owned());
+        let file = self.file.map(|col| cells[col].to_owned());
         if file.as_deref() == Some("") {
             return Err("it names no file".into());
         }
-        let is_indexed = |&place: &usize| file.is_none() || !cells[place].is_empty();
+        let is_indexed = |&col: &usize| file.is_none() || !cells[col].is_empty();
         let has_value = !is_missing(cells[self.value]);
         Ok(Row {
             line,

@@ -58,8 +58,8 @@ impl<'a> Archive<'a> {
         let mut archive = ZipArchive::new(stream.into_file(".npz")?)
             .map_err(|error| invalid(format!("it is cut short or damaged ({error})")))?;
         let mut members = Vec::new();
-        for place in 0..archive.len() {
-            let entry = archive.by_index_raw(place).map_err(invalid)?;
+        for index in 0..archive.len() {
+            let entry = archive.by_index_raw(index).map_err(invalid)?;
             if let Some(name) = entry.name_raw().strip_suffix(b".npy") {
                 members.push(Member {
                     name: String::from_utf8_lossy(name).into_owned(),

@@ -1,6 +1,6 @@
 //! Parses a Python pickle into plain data. Calls are recorded, and never made.
 //!
-//! Objects refer to each other by their place in one list, so neither sharing nor deep nesting
+//! Objects refer to each other by their index in one list, so neither sharing nor deep nesting
 //! costs more memory or stack than the pickle's own length.
 
 use std::collections::HashMap;
@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::invalid;
 use crate::ReadError;
 
-/// An object's place in [`Pickle::objects`].
+/// An object's index in [`Pickle::objects`].
 pub(super) type Id = usize;
 
 /// Far more than a dict of arrays has.

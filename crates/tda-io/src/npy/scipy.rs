@@ -42,8 +42,8 @@ pub(crate) fn read(path: &Path) -> Result<Sparse, ReadError> {
     if (rows.len(), cols.len()) != (values.len(), values.len()) {
         return Err(invalid("its indices and values differ in number"));
     }
-    let places = rows.into_iter().zip(cols);
-    let mut entries = Vec::from_iter(places.zip(values).map(|((i, j), value)| (i, j, value)));
+    let pairs = rows.into_iter().zip(cols);
+    let mut entries = Vec::from_iter(pairs.zip(values).map(|((i, j), value)| (i, j, value)));
     entries.sort_by_key(|&(i, j, _)| (i, j));
     entries.dedup_by(|repeat, first| {
         let is_repeat = (repeat.0, repeat.1) == (first.0, first.1);

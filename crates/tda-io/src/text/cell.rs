@@ -98,8 +98,8 @@ fn local_number(text: &str) -> Option<(f64, Kind)> {
     if let Some(at) = mark {
         text.replace_range(at..=at, ".");
     }
-    let mut places = 0..;
-    text.retain(|c| places.next() == mark || !matches!(c, '.' | ',' | '\''));
+    let mut offsets = 0..;
+    text.retain(|c| offsets.next() == mark || !matches!(c, '.' | ',' | '\''));
     let (value, kind) = usual_number(&text)?;
     match kind {
         Kind::Point if is_comma => Some((value, Kind::Comma)),

@@ -51,27 +51,23 @@ pub(super) fn choose(
         return Err(ReadError::MaybeDecimalComma { line: grid.line(row) });
     }
 
-    let name = |place: usize| names.get(place).map_or("", String::as_str);
-    let is_axis = |&place: &usize| content != Content::Distances && axis(name(place)).is_some();
-    let has = |place, wanted: fn(Kind) -> bool| grid.column(place).any(|(_, kind)| wanted(kind));
-    let is_filled = |&place: &usize| has(place, |kind| kind != Kind::Empty);
+    let name = |col: usize| names.get(col).map_or("", String::as_str);
+    let is_axis = |&col: &usize| content != Content::Distances && axis(name(col)).is_some();
+    let has = |col, wanted: fn(Kind) -> bool| grid.column(col).any(|(_, kind)| wanted(kind));
+    let is_filled = |&col: &usize| has(col, |kind| kind != Kind::Empty);
     let start = (0..width).find(is_filled).unwrap_or(0);
     let inside = start..(0..width).rfind(is_filled).unwrap_or(0);
     // In a matrix, the names are those of the points.
     let can_be_tag =
-        |place| width > 1 && (content != Content::Distances || (place == 0 && width != rows));
-    let holds_data = |&place: &usize| match name(place) {
-        name if can_be_tag(place) && is_tag(name) => {
-            place == 0 && reader.index_column == Some(false)
-        }
-        _ if is_axis(&place) || has(place, |kind| kind.is_number()) => true,
-        _ if is_filled(&place) => !has(place, |kind| kind == Kind::Word),
-        name => {
-            content == Content::Image && (inside.contains(&place) || name.parse::<u32>().is_ok())
-        }
+        |col| width > 1 && (content != Content::Distances || (col == 0 && width != rows));
+    let holds_data = |&col: &usize| match name(col) {
+        name if can_be_tag(col) && is_tag(name) => col == 0 && reader.index_column == Some(false),
+        _ if is_axis(&col) || has(col, |kind| kind.is_number()) => true,
+        _ if is_filled(&col) => !has(col, |kind| kind == Kind::Word),
+        name => content == Content::Image && (inside.contains(&col) || name.parse::<u32>().is_ok()),
     };
     let mut kept = Vec::from_iter((0..width).filter(holds_data));
-    let values = |place| grid.column(place).map(|(value, _)| value);
+    let values = |col| grid.column(col).map(|(value, _)| value);
 
     if let [0, rest @ ..] = &kept[..]
         && !rest.is_empty()
@@ -79,8 +75,7 @@ pub(super) fn choose(
         let (is_whole, has_corner) =
             (!has(0, |kind| kind != Kind::Whole), name(0).is_empty() && !names.is_empty());
         let counts = is_whole && rows > 2 && values(0).is_sorted_by(|a, b| a + 1.0 == *b);
-        let is_beside_decimals =
-            || rest.iter().all(|&place| !has(place, |kind| kind == Kind::Whole));
+        let is_beside_decimals = || rest.iter().all(|&col| !has(col, |kind| kind == Kind::Whole));
         let is_index = match reader.index_column {
             Some(stated) => stated,
             None if has_corner && is_whole => true,
@@ -100,11 +95,11 @@ pub(super) fn choose(
 
     // Beside `x` and `y`, a `mass` or an `x_err` may or may not be a coordinate.
     let mut axes = std::collections::HashSet::new();
-    let named = kept.iter().filter_map(|&place| names.get(place));
+    let named = kept.iter().filter_map(|&col| names.get(col));
     let others = Vec::from_iter(named.filter(|name| !axis(name).is_some_and(|x| axes.insert(x))));
     // A tall, narrow table may list times and readings, or `x`, `y` and a value for each pixel.
-    let is_ordered = |&place: &usize| {
-        values(place).is_sorted_by(|a, b| a < b) || values(place).is_sorted_by(|a, b| a > b)
+    let is_ordered = |&col: &usize| {
+        values(col).is_sorted_by(|a, b| a < b) || values(col).is_sorted_by(|a, b| a > b)
     };
     let is_list = || axes.len() > 1 || (is_ordered(&kept[0]) && !kept.iter().all(is_ordered));
     match content {
@@ -113,15 +108,15 @@ pub(super) fn choose(
         }
         Content::Distances if rows > 1 && kept.len() == rows && width == rows + 1 => {
             // Names say which column goes with which row.
-            let label = (0..width).find(|place| !kept.contains(place)).unwrap_or(0);
+            let label = (0..width).find(|col| !kept.contains(col)).unwrap_or(0);
             let column = |row| {
                 let point = grid.texts(row).into_iter().nth(label)?;
-                kept.iter().copied().find(|&place| name(place) == point)
+                kept.iter().copied().find(|&col| name(col) == point)
             };
-            let is_diagonal = |(row, &place)| grid.values(row).get(place) == Some(&0.0);
+            let is_diagonal = |(row, &col)| grid.values(row).get(col) == Some(&0.0);
             let is_in_order = grid.rows.iter().zip(&kept).all(is_diagonal);
             let by_name = (!is_in_order).then(|| grid.rows.iter().map(column).collect()).flatten();
-            let is_whole = |order: &Vec<usize>| kept.iter().all(|place| order.contains(place));
+            let is_whole = |order: &Vec<usize>| kept.iter().all(|col| order.contains(col));
             Ok(by_name.filter(is_whole).unwrap_or(kept))
         }
         Content::Image if rows > 8 && (2..=4).contains(&kept.len()) && is_list() => {

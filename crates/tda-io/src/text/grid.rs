@@ -9,7 +9,7 @@ use crate::{Content, MAX_VALUES, ReadError, Reader};
 
 pub(crate) struct Row<'a> {
     pub(super) text: &'a str,
-    /// Its places in the values and the kinds. A comment above the first row has none.
+    /// Its indices in the values and the kinds. A comment above the first row has none.
     pub(super) cells: Range<usize>,
 }
 
@@ -64,8 +64,8 @@ impl<'a> Grid<'a> {
     }
 
     /// The cells of the rows that reach this column.
-    pub(super) fn column(&self, place: usize) -> impl Iterator<Item = (f64, Kind)> {
-        let cells = self.rows.iter().filter_map(move |row| row.cells.clone().nth(place));
+    pub(super) fn column(&self, col: usize) -> impl Iterator<Item = (f64, Kind)> {
+        let cells = self.rows.iter().filter_map(move |row| row.cells.clone().nth(col));
         cells.map(|at| (self.values[at], self.kinds[at]))
     }
 
@@ -98,12 +98,12 @@ impl<'a> Grid<'a> {
         for row in &self.rows {
             let fault = |cause: String| ReadError::line(self.line(row), cause);
             let short = || format!("it has {} cells, too few for the table", row.cells.len());
-            for &place in of(row) {
-                let at = row.cells.clone().nth(place).ok_or_else(|| fault(short()))?;
+            for &col in of(row) {
+                let at = row.cells.clone().nth(col).ok_or_else(|| fault(short()))?;
                 let cell = |cause| {
                     Err(fault(format!(
                         "{} {cause}",
-                        quoted(self.texts(row).get(place).map_or("", |text| text))
+                        quoted(self.texts(row).get(col).map_or("", |text| text))
                     )))
                 };
                 match self.kinds[at] {
@@ -128,7 +128,7 @@ impl<'a> Grid<'a> {
         let mut numbers = Vec::new();
         reserve(&mut numbers, count)?;
         for row in &self.rows {
-            numbers.extend(of(row).iter().map(|place| values[row.cells.start + place]));
+            numbers.extend(of(row).iter().map(|col| values[row.cells.start + col]));
         }
         Ok(numbers)
     }

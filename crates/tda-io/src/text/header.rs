@@ -38,10 +38,10 @@ pub(crate) fn take(grid: &mut Grid, reader: &Reader) -> Result<Vec<String>, Read
 /// The first line with numbers, and with words only where the `last` row has them. Lines just
 /// above it that look like rows are taken too, so that a damaged one gives an error.
 fn first_row(grid: &Grid, last: &[Kind]) -> Option<usize> {
-    let is_text = |place| last.get(place) == Some(&Kind::Word) && last.iter().any(Kind::is_number);
+    let is_text = |col| last.get(col) == Some(&Kind::Word) && last.iter().any(Kind::is_number);
     let count = |row: &Row, len: usize, wanted: fn(&Kind) -> bool| {
         let kinds = grid.kinds(row).iter().take(len).enumerate();
-        kinds.filter(|&(place, kind)| wanted(kind) && !is_text(place)).count()
+        kinds.filter(|&(col, kind)| wanted(kind) && !is_text(col)).count()
     };
     let words = |row: &Row, len| count(row, len, |&kind| kind == Kind::Word);
     let is_damaged = |row: &&Row| {

@@ -26,7 +26,7 @@ const DEPTH: u64 = 32997;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Page {
     start: u64,
-    /// The place and width of a photometric interpretation that is to read as plain grey.
+    /// The offset and width of a photometric interpretation that is to read as plain grey.
     photometric: Option<(u64, usize)>,
     shape: [u64; 2],
     /// A thumbnail, a level of a pyramid or a mask.
@@ -133,8 +133,8 @@ impl Tiff {
                 _ => 4,
             };
             let count = self.number(entry + 4, self.width)?;
-            let mut place = entry + 4 + width;
-            entry = place + width;
+            let mut offset = entry + 4 + width;
+            entry = offset + width;
             // Only the baseline tags and the depth matter, so the rest may be damaged.
             if count == 0 || (tag > EXTRA_SAMPLES + 1 && tag != DEPTH) {
                 continue;
@@ -142,16 +142,16 @@ impl Tiff {
                 return Err(ReadError::MissingData { needed: count, found: self.len });
             } else if count * size as u64 > width && matches!(tag, SUB_DIRECTORIES | EXTRA_SAMPLES)
             {
-                place = self.number(place, self.width)?;
+                offset = self.number(offset, self.width)?;
             }
-            match (tag, self.number(place, size)?) {
+            match (tag, self.number(offset, size)?) {
                 (WIDTH, len) => page.shape[1] = len.min(u32::MAX.into()),
                 (HEIGHT, len) => page.shape[0] = len.min(u32::MAX.into()),
                 (NEW_SUBFILE_TYPE, flags) => page.is_extra |= flags & 0b101 != 0,
                 (SUBFILE_TYPE, kind) => page.is_extra |= kind == 2,
                 // White as zero, black as zero, red-green-blue, and a lookup table.
                 (PHOTOMETRIC, kind @ 0..=3) => {
-                    (page.photometric, page.is_colour) = (Some((place, size)), kind == 2);
+                    (page.photometric, page.is_colour) = (Some((offset, size)), kind == 2);
                 }
                 (PHOTOMETRIC, _) => page.is_colour = true,
                 (ORIENTATION, orientation) => page.orientation = orientation,
@@ -174,15 +174,15 @@ impl Tiff {
     /// Makes the file read as if it began with this page, and goes to its start.
     pub(super) fn put_first(&mut self, page: Page) -> io::Result<()> {
         self.patches.clear();
-        let grey = page.photometric.map(|(place, size)| (place, size, 1));
-        for (place, size, value) in
+        let grey = page.photometric.map(|(offset, size)| (offset, size, 1));
+        for (offset, size, value) in
             grey.into_iter().chain([(self.width as u64, self.width, page.start)])
         {
             let mut bytes = u64::to_le_bytes(value);
             if self.big_endian {
                 bytes[..size].reverse();
             }
-            self.patches.extend((place..).zip(bytes).take(size));
+            self.patches.extend((offset..).zip(bytes).take(size));
         }
         self.rewind()
     }
@@ -192,8 +192,8 @@ impl Read for Tiff {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.file.read(buffer)?;
         let span = self.position..self.position + count as u64;
-        for &(place, byte) in self.patches.iter().filter(|(place, _)| span.contains(place)) {
-            buffer[(place - span.start) as usize] = byte;
+        for &(offset, byte) in self.patches.iter().filter(|(offset, _)| span.contains(offset)) {
+            buffer[(offset - span.start) as usize] = byte;
         }
         self.position = span.end;
         Ok(count)

@@ -95,8 +95,8 @@ fn a_header_that_claims_terabytes_is_refused() {
 /// The sample with `new` written `offset` bytes after the start of `mark`.
 fn damaged(name: &str, mark: &str, offset: usize, new: &[u8]) -> Vec<u8> {
     let mut bytes = sample(name);
-    let place = bytes.windows(mark.len()).position(|text| text == mark.as_bytes()).unwrap();
-    bytes[place + offset..][..new.len()].copy_from_slice(new);
+    let position = bytes.windows(mark.len()).position(|text| text == mark.as_bytes()).unwrap();
+    bytes[position + offset..][..new.len()].copy_from_slice(new);
     bytes
 }
 
@@ -174,16 +174,16 @@ proptest! {
     ) {
         let text = || TEXTS[sample - OWN_FORMATS.len()].into();
         let mut bytes = OWN_FORMATS.get(sample).cloned().unwrap_or_else(text);
-        for (place, byte, kind) in edits {
+        for (position, byte, kind) in edits {
             // Most of a FITS header is padding, so only the start of each card is changed.
-            let place = match bytes.starts_with(b"SIMPLE") {
-                true => place.index(13 * 16) / 16 * 80 + place.index(13 * 16) % 16,
-                false => place.index(bytes.len()),
+            let position = match bytes.starts_with(b"SIMPLE") {
+                true => position.index(13 * 16) / 16 * 80 + position.index(13 * 16) % 16,
+                false => position.index(bytes.len()),
             };
             match kind {
-                0 => bytes.insert(place, byte),
-                1 => _ = bytes.remove(place),
-                _ => bytes[place] = byte,
+                0 => bytes.insert(position, byte),
+                1 => _ = bytes.remove(position),
+                _ => bytes[position] = byte,
             }
         }
         let file = saved(bytes);

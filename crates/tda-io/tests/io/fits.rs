@@ -180,7 +180,7 @@ fn stokes_planes_are_told_by_their_codes_names_or_number() {
         assert_eq!(first_pixels(&plain, &file), planes.map(f64::from)[..count]);
         assert_eq!(first_pixels(&Reader::new().stokes(Stokes::I), &file), [f64::from(planes[0])]);
     }
-    for (cards, place) in [
+    for (cards, plane) in [
         ("CRVAL3=4;CDELT3=-1", 2.0),
         ("CRVAL3=4;CD3_3=-1;CRPIX3=1", 2.0),
         ("CRPIX3=0", 1.0),
@@ -188,7 +188,7 @@ fn stokes_planes_are_told_by_their_codes_names_or_number() {
     ] {
         assert_eq!(
             first_pixels(&q, &fits(&[1, 1, 4], &format!("CTYPE3='Stokes';{cards}"))),
-            [place]
+            [plane]
         );
     }
     let only_q = fits(&[1, 1], "CTYPE4='STOKES';CRVAL4=2;CRPIX4=1");

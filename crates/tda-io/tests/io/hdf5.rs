@@ -30,9 +30,10 @@ fn complex_values_are_named_as_the_cause() {
 }
 
 #[test]
-fn frames_keep_their_places_across_chunks() {
+fn frames_keep_their_positions_across_chunks() {
     let mut file = hdf5(&[]);
-    let pixels = Vec::from_iter((0..11 * 128 * 128).map(|place| (place / (128 * 128)) as u16));
+    let pixels =
+        Vec::from_iter((0..11 * 128 * 128).map(|position| (position / (128 * 128)) as u16));
     let dataset = file.create_dataset("shots").with_u16_data(&pixels);
     dataset.with_shape(&[11, 128, 128]).with_chunks(&[5, 50, 128]);
     let file = saved(file.finish().unwrap());

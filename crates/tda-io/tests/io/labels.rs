@@ -105,8 +105,8 @@ fn a_roster_is_found_and_any_of_its_columns_is_read() {
     std::fs::write(folder.path().join("data_info/data_roster.csv"), text).unwrap();
 
     let image = class.join("5.npy");
-    for (place, column, expected) in [(folder.path(), None, 2), (&class, Some("label_v3"), 8)] {
-        let labels = Labels::read(nist_roster(place).unwrap(), column).unwrap();
+    for (start, column, expected) in [(folder.path(), None, 2), (&class, Some("label_v3"), 8)] {
+        let labels = Labels::read(nist_roster(start).unwrap(), column).unwrap();
         assert_eq!(labels.column(), column.unwrap_or("label_v1"));
         assert_eq!(labels.of_each([(&*image, 0)]).unwrap(), [Some(expected)]);
     }

@@ -69,12 +69,12 @@ fn originals() -> Vec<(String, Vec<u8>)> {
 }
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut Pcg64) {
-    // Most of a small file is padding, so the place is near a byte that is not.
-    let mut places = std::iter::repeat_with(|| random.random_range(0..bytes.len()));
-    let near = places.by_ref().take(100).find(|&place| !b" \0".contains(&bytes[place]));
-    let place =
+    // Most of a small file is padding, so the offset is near a byte that is not.
+    let mut offsets = std::iter::repeat_with(|| random.random_range(0..bytes.len()));
+    let near = offsets.by_ref().take(100).find(|&offset| !b" \0".contains(&bytes[offset]));
+    let offset =
         (near.unwrap_or(0) + random.random_range(0..8)).saturating_sub(4).min(bytes.len() - 1);
-    let card = place / 80 * 80;
+    let card = offset / 80 * 80;
     let is_card = bytes.starts_with(b"SIMPLE") && bytes.get(card + 8..card + 10) == Some(b"= ");
     match random.random_range(0..10) {
         0..6 if is_card && card + 80 <= bytes.len() => {
@@ -83,18 +83,18 @@ fn mutate(bytes: &mut Vec<u8>, random: &mut Pcg64) {
             let value = Vec::from_iter(values.split(' ')).choose(random).copied().unwrap();
             bytes[card + 10..card + 80].copy_from_slice(format!("{value:70}").as_bytes());
         }
-        0..3 => bytes[place] = random.random(),
-        3..6 => bytes[place] ^= 1 << random.random_range(0..8),
+        0..3 => bytes[offset] = random.random(),
+        3..6 => bytes[offset] ^= 1 << random.random_range(0..8),
         6..9 => {
             let byte = *[0, 0x7f, 0x80, 0xff, 0xff].choose(random).unwrap();
             let len = *[1, 2, 4, 8].choose(random).unwrap();
-            bytes[place..].iter_mut().take(len).for_each(|old| *old = byte);
+            bytes[offset..].iter_mut().take(len).for_each(|old| *old = byte);
         }
-        _ if random.random_bool(0.3) => bytes.truncate(place + 1),
+        _ if random.random_bool(0.3) => bytes.truncate(offset + 1),
         _ => {
             let from = random.random_range(0..bytes.len());
-            let len = 8.min(bytes.len() - from.max(place));
-            bytes.copy_within(from..from + len, place);
+            let len = 8.min(bytes.len() - from.max(offset));
+            bytes.copy_within(from..from + len, offset);
         }
     }
 }

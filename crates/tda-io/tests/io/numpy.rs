@@ -98,8 +98,8 @@ fn an_archive_gives_its_only_image_or_the_one_named() {
 #[test]
 fn a_changed_byte_in_an_archive_is_noticed() {
     let mut file = npz(CompressionMethod::STORE, &[("a", &npy("|u1", false, "4,", b"ABCD"))]);
-    let place = file.windows(4).position(|bytes| bytes == b"ABCD").unwrap();
-    file[place] = b'Z';
+    let offset = file.windows(4).position(|bytes| bytes == b"ABCD").unwrap();
+    file[offset] = b'Z';
     assert_refused(&Reader::new(), file, "checksum");
 }
 

@@ -16,13 +16,13 @@ const DIGESTS: &str = include_str!("digests.txt");
 pub(crate) fn samples() -> Vec<(String, String, Vec<u8>)> {
     let mut archive = zip::ZipArchive::new(Cursor::new(include_bytes!("samples.zip"))).unwrap();
     assert!(!archive.is_empty());
-    let places = 0..archive.len();
-    let sample = |place| {
-        let (mut entry, mut bytes) = (archive.by_index(place).unwrap(), Vec::new());
+    let indices = 0..archive.len();
+    let sample = |index| {
+        let (mut entry, mut bytes) = (archive.by_index(index).unwrap(), Vec::new());
         entry.read_to_end(&mut bytes).unwrap();
         (entry.name_raw().escape_ascii().to_string(), entry.comment().to_owned(), bytes)
     };
-    places.map(sample).collect()
+    indices.map(sample).collect()
 }
 
 pub(crate) fn sample(name: &str) -> Vec<u8> {

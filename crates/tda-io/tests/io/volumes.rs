@@ -24,7 +24,7 @@ fn a_volume_is_the_same_in_every_format() {
 }
 
 #[test]
-fn a_deep_volume_in_fortran_order_keeps_its_places_and_is_not_colour() {
+fn a_deep_volume_in_fortran_order_keeps_its_positions_and_is_not_colour() {
     let volume = read_volume(saved(npy("<f8", true, "37, 9, 3", &ramp(999)))).unwrap();
     let expected = Array3::from_shape_fn((37, 9, 3), |(i, j, k)| (i + 37 * (j + 9 * k)) as i16);
     let by_planes = read_volume(saved(npy("<f8", true, "1, 37, 9, 3", &ramp(999)))).unwrap();

@@ -1,4 +1,4 @@
-//! A frame's place on the sky.
+//! A frame's position on the sky.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::scale::{Scale, extent};
 /// The powers of ten that a log stretch spans.
 const DECADES: u8 = 3;
 
-/// A frame on the sky, where places are `[east, north]` of its middle.
+/// A frame on the sky, where positions are `[east, north]` of its middle.
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a>(pub(super) &'a Frame);
 
@@ -33,7 +33,7 @@ impl Field<'_> {
         [east, north]
     }
 
-    /// The place of a pixel of the image that the frame was cut from.
+    /// The position of a pixel of the image that the frame was cut from.
     pub(super) fn of_input(self, (row, col): (f64, f64)) -> [f64; 2] {
         self.of_pixel(row - self.0.origin.0 as f64, col - self.0.origin.1 as f64)
     }

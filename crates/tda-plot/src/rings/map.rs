@@ -124,7 +124,7 @@ fn draw_rings(panel: &mut Panel, field: Field, rings: &[Ring], in_detail: bool) 
         if in_detail {
             panel.cased_line(circle(field, ring, ring.diameter), middle, INK);
             let peaks = ring.ridge.iter().step_by((ring.ridge.len() / 32).max(1));
-            panel.cased_line(peaks.map(|&place| field.of_input(place)), ridge, WHITE);
+            panel.cased_line(peaks.map(|&position| field.of_input(position)), ridge, WHITE);
         }
         let centre = field.of_input((ring.row, ring.col));
         let [east, north] = field.towards(ring.orientation, ring.diameter / 2.0);
@@ -156,8 +156,8 @@ fn draw_ticks(panel: &mut Panel, stokes: &StokesFrames, [rows, cols]: [Range<usi
             });
             if i - sky > FAINTEST_TICK * (stokes.i.peak - sky) {
                 let middle = |first: usize, end: usize| (first + end - 1) as f64 / 2.0;
-                let place = field.of_pixel(middle(top, bottom), middle(left, right));
-                ticks.push((place, q.hypot(u), 0.5 * u.atan2(q).to_degrees()));
+                let position = field.of_pixel(middle(top, bottom), middle(left, right));
+                ticks.push((position, q.hypot(u), 0.5 * u.atan2(q).to_degrees()));
             }
         }
     }

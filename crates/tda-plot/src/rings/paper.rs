@@ -38,9 +38,10 @@ pub fn metronization(stages: &Metronization) -> Result<Figure, PlotError> {
 
     let mut map = mask(&stages.cells, grid, PALE);
     let centre =
-        |&(row, col): &(usize, usize)| map.place(of_cell(row as f64 + 0.5, col as f64 + 0.5));
+        |&(row, col): &(usize, usize)| map.position(of_cell(row as f64 + 0.5, col as f64 + 0.5));
     let stations = Vec::from_iter(stages.points().iter().map(centre));
-    let cell = (map.place(of_cell(0.0, 1.0))[0] - map.place(of_cell(0.0, 0.0))[0]).abs().min(24.0);
+    let cell =
+        (map.position(of_cell(0.0, 1.0))[0] - map.position(of_cell(0.0, 0.0))[0]).abs().min(24.0);
     let links = stages.links().into_iter().map(|(from, to)| vec![stations[from], stations[to]]);
     map.marks.push(Mark::Paths(links.collect(), Paint::Line(series(1), 0.28 * cell)));
     for paint in [Paint::Dots(INK, 0.5 * cell), Paint::Dots(WHITE, 0.32 * cell)] {

@@ -58,14 +58,14 @@ pub fn tracks(shots: &[(f64, Detection)], tracks: &[Track]) -> Figure {
         let [from, to] = extent(track.times.iter().copied());
         let fitted = (0..TIMES).map(|step| between(from, to, step, TIMES));
         let fitted = fitted.filter_map(|time| Some([time, track.oscillation_at(time)?]));
-        let places =
+        let positions =
             track.times.iter().zip(&track.positions).map(|(&time, &position)| [time, position]);
         let colour = series(index + 1);
         match track.frequency {
             Some(_) => panel.line(fitted, Paint::Line(colour, 1.4)),
-            None => panel.line(places.clone(), Paint::Dashes(colour, 1.2)),
+            None => panel.line(positions.clone(), Paint::Dashes(colour, 1.2)),
         }
-        panel.cased_line(places, Paint::Dots(colour, 4.0), WHITE);
+        panel.cased_line(positions, Paint::Dots(colour, 4.0), WHITE);
         if index < NAMED {
             let frequency = track.frequency.map(|frequency| format!(", frequency {frequency:.3e}"));
             panel.explain(
