@@ -121,7 +121,7 @@ pub(crate) fn sorted_sample(pixels: &[f64]) -> Vec<f64> {
     };
     let count = sample.len();
     sample.retain(|pixel| pixel.is_finite());
-    sample.sort_unstable_by(f64::total_cmp);
+    let mut sample = sorted(sample);
     // A map that was blanked below some level has no sky left, and its source is none.
     let is_blanked = (sample.len() as f64) < (1.0 - BLANKED) * count as f64;
     if is_blanked && sample.first().is_some_and(|&least| least > 0.0) && pile(&sample).is_none() {
@@ -130,6 +130,14 @@ pub(crate) fn sorted_sample(pixels: &[f64]) -> Vec<f64> {
         return sorted_sample(&Vec::from_iter(pixels.iter().copied().filter(|it| it.is_finite())));
     }
     sample
+}
+
+/// Integers sort faster than floats, and flipping the bits of negative floats puts them in order.
+fn sorted(values: Vec<f64>) -> Vec<f64> {
+    let flipped = |bits: i64| bits ^ (bits >> 63 & i64::MAX);
+    let mut keys = Vec::from_iter(values.into_iter().map(|it| flipped(it.to_bits() as i64)));
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flipped(key) as u64)).collect()
 }
 
 /// The commonest value up to the median, if it is a [`PILE`].

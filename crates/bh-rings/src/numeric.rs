@@ -17,16 +17,14 @@ pub(crate) fn mean_and_deviation(pairs: impl Iterator<Item = (f64, f64)> + Clone
     (mean, (squares / total).sqrt())
 }
 
+/// For each of four pixels, the cubic that gives its weight, from the highest power down.
+pub(crate) const CATMULL_ROM: [[f64; 4]; 4] =
+    [[-0.5, 1.5, -1.5, 0.5], [1.0, -2.5, 2.0, -0.5], [-0.5, 0.0, 0.5, 0.0], [0.0, 1.0, 0.0, 0.0]];
+
 /// The weights of the four pixels around a point that is `t` of the way from the second.
 #[inline]
 pub(crate) fn catmull_rom(t: f64) -> [f64; 4] {
-    const CUBICS: [[f64; 4]; 4] = [
-        [-0.5, 1.5, -1.5, 0.5],
-        [1.0, -2.5, 2.0, -0.5],
-        [-0.5, 0.0, 0.5, 0.0],
-        [0.0, 1.0, 0.0, 0.0],
-    ];
-    let [a, b, c, d] = CUBICS;
+    let [a, b, c, d] = CATMULL_ROM;
     std::array::from_fn(|tap| ((a[tap] * t + b[tap]) * t + c[tap]) * t + d[tap])
 }
 

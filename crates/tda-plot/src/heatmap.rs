@@ -93,7 +93,7 @@ impl Panel {
         self.raster(&values.mapv(colour), corners);
 
         let area = Area { corner: [1.0, TOP], size: [12.0, self.size[1]] };
-        let ramp = pixmap((256, 1), |row, _| gradient.eval_rational(255 - row, 256));
+        let ramp = pixmap((256, 1), [1, 1], |row, _| gradient.eval_rational(255 - row, 256));
         let mut marks = Vec::from_iter(ramp.map(|ramp| Mark::Raster(ramp, area)));
         marks.push(outline(area.corner, area.size));
         let (axis, width) = upright_axis(&scale, 13.0, self.size[1], 1.0);
@@ -110,8 +110,8 @@ impl Panel {
         };
         // Some SVG viewers blur what they enlarge, so a coarse image is enlarged here.
         let [tall, wide] = [rows, cols].map(|count| (MOST_PIXELS / 2 / count.max(1)).max(1));
-        let pixels = pixmap((rows * tall, cols * wide), |row, col| {
-            colours[[flip(1, row / tall, rows), flip(0, col / wide, cols)]]
+        let pixels = pixmap((rows, cols), [tall, wide], |row, col| {
+            colours[[flip(1, row, rows), flip(0, col, cols)]]
         });
         let corner = [0, 1].map(|axis| first[axis].min(last[axis]));
         let size = [0, 1].map(|axis| (first[axis] - last[axis]).abs());
@@ -119,12 +119,20 @@ impl Panel {
     }
 }
 
-/// `None` if there are no pixels.
-fn pixmap((rows, cols): (usize, usize), colour: impl Fn(usize, usize) -> Colour) -> Option<Pixmap> {
-    let mut pixels = Pixmap::new(cols as u32, rows as u32)?;
-    for (index, pixel) in pixels.pixels_mut().iter_mut().enumerate() {
-        let Colour { r, g, b } = colour(index / cols, index % cols);
-        *pixel = ColorU8::from_rgba(r, g, b, u8::MAX).premultiply();
+/// A block of `tall` by `wide` pixels for each colour. `None` if there are no pixels.
+fn pixmap(
+    (rows, cols): (usize, usize),
+    [tall, wide]: [usize; 2],
+    colour: impl Fn(usize, usize) -> Colour,
+) -> Option<Pixmap> {
+    let width = cols * wide;
+    let mut pixels = Pixmap::new(width as u32, (rows * tall) as u32)?;
+    for (row, band) in pixels.pixels_mut().chunks_exact_mut(tall * width).enumerate() {
+        for (col, block) in band[..width].chunks_exact_mut(wide).enumerate() {
+            let Colour { r, g, b } = colour(row, col);
+            block.fill(ColorU8::from_rgba(r, g, b, u8::MAX).premultiply());
+        }
+        (1..tall).for_each(|copy| band.copy_within(..width, copy * width));
     }
     Some(pixels)
 }

@@ -24,6 +24,10 @@ pub(crate) struct Covariance {
 }
 
 impl Covariance {
+    pub(crate) fn circular(sigma: f64) -> Self {
+        Self { rows: sigma * sigma, cols: sigma * sigma, both: 0.0 }
+    }
+
     /// The blurred image, with zeros beyond its border.
     pub(crate) fn blur(self, image: &ArrayRef2<f64>) -> Result<Array2<f64>, SmoothingError> {
         // The widths along one column and along one row, which a tilt makes narrower.

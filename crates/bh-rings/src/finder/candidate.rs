@@ -77,11 +77,11 @@ impl<'a> Candidate<'a> {
 /// neighbours have their crests.
 fn roughness(rays: &Rays, ridge: &Ridge) -> f64 {
     let mut radii = [None; RAYS];
-    ridge.crests.iter().for_each(|(crest, _)| radii[crest.ray()] = Some(crest.radius));
+    ridge.crests.iter().for_each(|(crest, _)| radii[crest.ray] = Some(crest.radius));
     let apart = ((OWN_PIXELS / (TAU * ridge.radius) * RAYS as f64).ceil() as usize).min(RAYS / 4);
     let (mut squares, mut total) = (0.0, 0.0);
     for (crest, weight) in &ridge.crests {
-        let neighbours = [RAYS - apart, apart].map(|turn| radii[(crest.ray() + turn) % RAYS]);
+        let neighbours = [RAYS - apart, apart].map(|turn| radii[(crest.ray + turn) % RAYS]);
         let [Some(before), Some(after)] = neighbours else { continue };
         let between = 0.5 * (before + after);
         let fall = || crest.brightness - rays.at(ridge.centre + crest.direction * between);
@@ -100,7 +100,7 @@ fn roughness(rays: &Rays, ridge: &Ridge) -> f64 {
 /// ray has no crest clear of the noise, the brightness on the `circle` stands in.
 fn dimmest_stretch(ridge: &Ridge, mut circle: [f64; RAYS], noise: f64) -> f64 {
     for (crest, _) in &ridge.crests {
-        let brightness = &mut circle[crest.ray()];
+        let brightness = &mut circle[crest.ray];
         *brightness = brightness.max(crest.brightness - NOISE_CREST * noise);
     }
     let stretch = |first| (first..first + STRETCH).map(|ray| circle[ray % RAYS]).sum::<f64>();
@@ -111,7 +111,7 @@ fn dimmest_stretch(ridge: &Ridge, mut circle: [f64; RAYS], noise: f64) -> f64 {
 fn longest_arc(rays: &Rays, ridge: &Ridge) -> f64 {
     let least = f64::max(END * ridge.brightest(), DETECTION * rays.background.noise);
     let mut is_lit = [false; RAYS];
-    ridge.crests.iter().for_each(|(crest, _)| is_lit[crest.ray()] = crest.brightness > least);
+    ridge.crests.iter().for_each(|(crest, _)| is_lit[crest.ray] = crest.brightness > least);
     let Some(first_dark) = is_lit.iter().position(|&is_lit| !is_lit) else { return 360.0 };
     is_lit.rotate_left(first_dark);
     let run = is_lit.split(|&is_lit| !is_lit).map(<[bool]>::len).max().unwrap_or(0);

@@ -192,6 +192,6 @@ fn around(rays: &Rays, ring: &Ring) -> [f64; ANGLES] {
     let radii = ACROSS.map(|widths| (0.5 * ring.diameter + widths * ring.width) / rays.unit());
     std::array::from_fn(|angle| {
         let direction = rays.towards(360.0 * angle as f64 / ANGLES as f64);
-        radii.iter().map(|&radius| rays.at(centre + direction * radius)).sum::<f64>() / 3.0
+        rays.at_each::<3>(|circle| centre + direction * radii[circle]).iter().sum::<f64>() / 3.0
     })
 }

@@ -5,6 +5,7 @@
 //! a fraction of a sample between frames is measured as well as any.
 
 use std::f64::consts::TAU;
+use std::sync::LazyLock;
 
 use ndarray::{Array2, ArrayView1, Axis};
 
@@ -17,6 +18,8 @@ const MODES: usize = 24;
 /// The samples of the autocorrelation around the circle.
 const SHIFTS: usize = 720;
 
+static WAVES: LazyLock<[Vec<Point>; MODES]> = LazyLock::new(|| waves(SHIFTS));
+
 /// The central ridge is where the autocorrelation has this share of its height one frame on. Noise
 /// adds to the height at no lag alone.
 const RIDGE: f64 = 0.5;
@@ -24,6 +27,9 @@ const RIDGE: f64 = 0.5;
 /// The longest lag, in frames, and as a share of the movie. Longer ones have too few pairs.
 const MAX_LAG: usize = 128;
 const MAX_SHARE: f64 = 0.5;
+
+/// Long lags that are close say the same, so one stands for several.
+const LAGS_PER_DOUBLING: usize = 8;
 
 /// A change in the logarithm that is below this is rounding.
 const STILL: f64 = 1e-6;
@@ -46,7 +52,7 @@ pub(super) fn moving_part(
 ) -> (Array2<f64>, Option<Pattern>) {
     let peak = brightness.fold(f64::MIN_POSITIVE, |peak: f64, &it| peak.max(it));
     let least = noise.max(1e-3 * peak);
-    let waves = unit_circle(brightness.ncols());
+    let waves = waves(brightness.ncols());
     let [scaling, adding] =
         [brightness.mapv(|it| it.max(least).ln()), brightness / peak].map(|mut levels| {
             for axis in [Axis(0), Axis(1)] {
@@ -161,20 +167,22 @@ impl Lag {
 
 /// The times of `frames` rise.
 fn turning(frames: &[Timed], max_lag: usize) -> Option<Turning> {
-    let waves = unit_circle(SHIFTS);
     let (mut heights, mut reached) = (Vec::new(), 0);
     // The ridge's second moments: of time, and of time by angle.
     let (mut time_time, mut time_angle) = (0.0, 0.0);
-    for (steps, lag) in (1..=max_lag).filter_map(|steps| Some((steps, Lag::of(frames, steps)?))) {
+    let stride = |steps: usize| (steps / LAGS_PER_DOUBLING).max(1);
+    let lags = std::iter::successors(Some(1), |&steps| Some(steps + stride(steps)));
+    for steps in lags.take_while(|&steps| steps <= max_lag) {
+        let Some(lag) = Lag::of(frames, steps) else { continue };
         let (time, power) = (lag.time / lag.pairs, (lag.powers[0] * lag.powers[1]).sqrt());
         if power.is_nan() || power < STILL * STILL * lag.pairs {
             break;
         }
-        let correlation = Vec::from_iter((0..SHIFTS).map(|shift| {
-            let terms =
-                (1..).zip(&lag.cross).map(|(m, cross)| cross.dot(waves[m * shift % SHIFTS]));
-            terms.sum::<f64>() / power
-        }));
+        let mut correlation = [0.0; SHIFTS];
+        for (&cross, wave) in lag.cross.iter().zip(WAVES.iter()) {
+            let cross = cross * (1.0 / power);
+            correlation.iter_mut().zip(wave).for_each(|(sum, &phase)| *sum += cross.dot(phase));
+        }
         let at = |shift: isize| correlation[shift.rem_euclid(SHIFTS as isize) as usize];
         heights.push(correlation.iter().copied().fold(0.0, f64::max));
         let least = RIDGE * heights[0];
@@ -188,7 +196,7 @@ fn turning(frames: &[Timed], max_lag: usize) -> Option<Turning> {
         let after = (start..).take_while(|&shift| at(shift) > least);
         let before = (1..).map(|back| start - back).take_while(|&shift| at(shift) > least);
         for shift in after.chain(before) {
-            let weight = lag.pairs * (at(shift) - least);
+            let weight = stride(steps) as f64 * lag.pairs * (at(shift) - least);
             time_time += weight * time * time;
             time_angle += weight * time * shift as f64;
         }
@@ -205,14 +213,16 @@ fn turning(frames: &[Timed], max_lag: usize) -> Option<Turning> {
 }
 
 /// The modes from 1 up, with phases that rise as the pattern turns from north through east.
-fn spectrum(row: ArrayView1<f64>, waves: &[Point]) -> [Point; MODES] {
-    std::array::from_fn(|mode| {
-        let terms = row.iter().enumerate().map(|(at, &it)| waves[(mode + 1) * at % row.len()] * it);
+fn spectrum(row: ArrayView1<f64>, waves: &[Vec<Point>; MODES]) -> [Point; MODES] {
+    waves.each_ref().map(|wave| {
+        let terms = row.iter().zip(wave).map(|(&level, &phase)| phase * level);
         terms.fold(Point::default(), |sum, term| sum + term) * (1.0 / row.len() as f64)
     })
 }
 
-fn unit_circle(count: usize) -> Vec<Point> {
-    let point = |(y, x)| Point { y, x };
-    (0..count).map(|step| point((TAU * step as f64 / count as f64).sin_cos())).collect()
+/// For each mode from 1 up, its phase at `count` angles around the circle.
+fn waves(count: usize) -> [Vec<Point>; MODES] {
+    let phase = |step: usize| (TAU * step as f64 / count as f64).sin_cos();
+    let circle = Vec::from_iter((0..count).map(phase).map(|(y, x)| Point { y, x }));
+    std::array::from_fn(|mode| (0..count).map(|step| circle[(mode + 1) * step % count]).collect())
 }

@@ -3,10 +3,12 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
+use fearless_simd::{Level, dispatch, f64x4, prelude::*};
+
 use super::circle::{Circle, Point};
-use crate::Frame;
 use crate::background::{Background, DETECTION};
-use crate::numeric::{catmull_rom, vertex};
+use crate::numeric::{CATMULL_ROM, vertex};
+use crate::{Frame, vector};
 
 /// The rays around a centre. A multiple of four, so that flips and quarter turns keep them.
 pub(super) const RAYS: usize = 72;
@@ -19,13 +21,16 @@ pub(super) static DIRECTIONS: LazyLock<[Point; RAYS]> = LazyLock::new(|| {
     })
 });
 
-/// A third of the directions, with the same symmetry.
-pub(super) fn spokes() -> impl Iterator<Item = Point> {
-    DIRECTIONS.iter().copied().skip(1).step_by(3)
+/// A third of the rays, with the same symmetry.
+pub(super) fn spokes() -> impl Iterator<Item = usize> {
+    (1..RAYS).step_by(3)
 }
 
 /// The distance between samples along a ray.
 pub(super) const STEP: f64 = 0.5;
+
+/// The samples of a ray that are taken at once, so that no test of one holds up the next.
+const BATCH: usize = 8;
 
 /// A frame as a smooth function of position.
 pub(super) struct Rays<'a> {
@@ -35,23 +40,19 @@ pub(super) struct Rays<'a> {
     pub(super) peak: f64,
     pixels: &'a [f64],
     per_length: Point,
+    level: Level,
 }
 
 /// The brightest local maximum of a ray.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Crest {
+    /// The index of its direction among the [`DIRECTIONS`].
+    pub(super) ray: usize,
     pub(super) direction: Point,
     pub(super) radius: f64,
     pub(super) brightness: f64,
     /// How far the ray rises to it.
     pub(super) rise: f64,
-}
-
-impl Crest {
-    /// The index of its direction among the [`DIRECTIONS`].
-    pub(super) fn ray(&self) -> usize {
-        (self.direction.y.atan2(self.direction.x).rem_euclid(TAU) / TAU * RAYS as f64) as usize
-    }
 }
 
 impl<'a> Rays<'a> {
@@ -64,6 +65,7 @@ impl<'a> Rays<'a> {
             peak: frame.peak - background.level,
             pixels: frame.values(),
             per_length,
+            level: vector::level(),
         }
     }
 
@@ -124,38 +126,77 @@ impl<'a> Rays<'a> {
 
     /// The brightness above the sky, by Catmull-Rom interpolation: a linear one would put every
     /// crest on a pixel's edge. Beyond the image is empty sky.
-    #[inline(always)]
     pub(super) fn at(&self, point: Point) -> f64 {
-        let ((row, col), (rows, cols)) = (self.row_col(point), self.frame.pixels.dim());
-        // Counted from one pixel before the image, so that casts round down.
-        let (row, col) = (row + 1.0, col + 1.0);
-        if !(row >= 0.5 && col >= 0.5 && row <= rows as f64 + 0.5 && col <= cols as f64 + 0.5) {
-            return 0.0;
-        }
-        let (next_row, next_col) = (row as u32, col as u32);
-        let down = catmull_rom(row - f64::from(next_row));
-        let across = catmull_rom(col - f64::from(next_col));
-        let (next_row, next_col) = (next_row as usize, next_col as usize);
+        self.at_each::<1>(|_| point)[0]
+    }
 
-        let mut sums = [0.0; 4];
-        let is_inside =
-            next_row >= 2 && next_col >= 2 && next_row + 2 <= rows && next_col + 2 <= cols;
-        let clamped =
-            |next: usize, tap: usize, len: usize| (next + tap).saturating_sub(2).min(len - 1);
-        for (tap, weight) in down.into_iter().enumerate() {
-            let taps: [f64; 4] = if is_inside {
-                let start = (next_row + tap - 2) * cols + next_col - 2;
-                self.pixels[start..start + 4].try_into().expect("four pixels")
-            } else {
-                let start = clamped(next_row, tap, rows) * cols;
-                std::array::from_fn(|tap| self.pixels[start + clamped(next_col, tap, cols)])
-            };
-            for (sum, pixel) in sums.iter_mut().zip(taps) {
-                *sum += weight * pixel;
+    /// As [`at`](Self::at), for the `point` of each index.
+    pub(super) fn at_each<const N: usize>(&self, point: impl Fn(usize) -> Point) -> [f64; N] {
+        let (rows, cols) = self.frame.pixels.dim();
+        let (mut values, [height, width]) = ([0.0; N], [rows as f64, cols as f64]);
+        dispatch!(self.level, simd => {
+            // A pass of its own, with no branch, so that it runs on vectors.
+            let (mut downs, mut acrosses, mut firsts) = ([0.0; N], [0.0; N], [0.0; N]);
+            for index in 0..N {
+                let (row, col) = self.row_col(point(index));
+                let (top, left) = (row.floor() - 1.0, col.floor() - 1.0);
+                let is_inside =
+                    (top >= 0.0) & (left >= 0.0) & (top + 4.0 <= height) & (left + 4.0 <= width);
+                (downs[index], acrosses[index]) = (row - row.floor(), col - col.floor());
+                firsts[index] = if is_inside { top * width + left } else { -1.0 };
             }
+            for (index, value) in values.iter_mut().enumerate() {
+                let block = match firsts[index] as i64 {
+                    first @ 0.. => {
+                        let pixels = &self.pixels[first as usize..][..3 * cols + 4];
+                        let row = |row| f64x4::from_slice(simd, &pixels[row * cols..][..4]);
+                        [row(0), row(1), row(2), row(3)]
+                    }
+                    _ => match self.block_at_edge(point(index)) {
+                        Some(block) => block.map(|row| f64x4::from_slice(simd, &row)),
+                        None => continue,
+                    },
+                };
+                let down: [f64; 4] = weights(simd, downs[index]).into();
+                let sums =
+                    block[0] * down[0] + block[1] * down[1] + block[2] * down[2] + block[3] * down[3];
+                let [a, b, c, d]: [f64; 4] = (sums * weights(simd, acrosses[index])).into();
+                *value = (a + c) + (b + d) - self.background.level;
+            }
+        });
+        values
+    }
+
+    /// The four by four pixels around a point, with the edge repeated, unless it is beyond the image.
+    #[cold]
+    fn block_at_edge(&self, point: Point) -> Option<[[f64; 4]; 4]> {
+        let ((row, col), (rows, cols)) = (self.row_col(point), self.frame.pixels.dim());
+        let taps = |at: f64, len: usize| {
+            let tap =
+                |tap: usize| ((at.floor() + 1.0) as usize + tap).saturating_sub(2).min(len - 1);
+            (-0.5..=len as f64 - 0.5).contains(&at).then(|| [0, 1, 2, 3].map(tap))
+        };
+        let (down, across) = (taps(row, rows)?, taps(col, cols)?);
+        Some(down.map(|row| across.map(|col| self.pixels[row * cols + col])))
+    }
+
+    /// Gives the brightness at `start + step * n` along a ray, for each n in turn from `first`.
+    fn along(
+        &self,
+        (centre, direction): (Point, Point),
+        [start, step]: [f64; 2],
+        first: usize,
+    ) -> impl FnMut() -> f64 {
+        let (mut batch, mut taken) = ([0.0; BATCH], 0);
+        move || {
+            if taken % BATCH == 0 {
+                let steps = f64::from((first + taken) as u32);
+                let radius = |ahead: usize| start + step * (steps + ahead as f64);
+                batch = self.at_each(|ahead| centre + direction * radius(ahead));
+            }
+            taken += 1;
+            batch[(taken - 1) % BATCH]
         }
-        let [a, b, c, d] = std::array::from_fn(|tap| sums[tap] * across[tap]);
-        (a + c) + (b + d) - self.background.level
     }
 
     /// The brightest local maximum from `start` to `end` along a ray.
@@ -165,20 +206,21 @@ impl<'a> Rays<'a> {
     pub(super) fn crest(
         &self,
         centre: Point,
-        direction: Point,
+        ray: usize,
         [start, end]: [f64; 2],
         ridge: f64,
     ) -> Option<Crest> {
-        let at = |step: u32| self.at(centre + direction * (start + STEP * f64::from(step)));
+        let direction = DIRECTIONS[ray];
+        let mut next = self.along((centre, direction), [start, STEP], 0);
         // Rounding must not put crests on a flat top.
         let tolerance = 1e-9 * self.frame.peak;
         let mut best: Option<Crest> = None;
-        let mut last = at(0);
+        let mut last = next();
         let mut darkest = last;
         // While the ray has not fallen since it last rose: the step and the brightness before that.
         let mut risen: Option<(u32, f64)> = None;
         for step in 1..=((end - start) / STEP) as u32 {
-            let brightness = at(step);
+            let brightness = next();
             if brightness > last + tolerance {
                 risen = Some((step, last));
             } else if brightness < last - tolerance {
@@ -188,8 +230,13 @@ impl<'a> Rays<'a> {
                     let shift =
                         if first + 1 == step { vertex(before, last, brightness) } else { 0.0 };
                     let radius = start + STEP * (0.5 * f64::from(first + step - 1) + shift);
-                    best =
-                        Some(Crest { direction, radius, brightness: last, rise: last - darkest });
+                    best = Some(Crest {
+                        ray,
+                        direction,
+                        radius,
+                        brightness: last,
+                        rise: last - darkest,
+                    });
                 }
                 // Samples can straddle a thin ridge, so they need not quite reach it.
                 let has_crossed = |Crest { brightness: top, .. }| {
@@ -207,7 +254,8 @@ impl<'a> Rays<'a> {
 
     /// The brightness around a circle, in each of the [`DIRECTIONS`].
     pub(super) fn around(&self, centre: Point, radius: f64) -> [f64; RAYS] {
-        DIRECTIONS.map(|direction| self.at(centre + direction * radius))
+        let directions = &*DIRECTIONS;
+        self.at_each(|ray| centre + directions[ray] * radius)
     }
 
     /// How far inwards and outwards of `crest` its ray falls to half, within twice its radius.
@@ -215,9 +263,9 @@ impl<'a> Rays<'a> {
         let half = 0.5 * crest.brightness;
         let reach = |sign: f64, most: f64| {
             let (mut distance, mut before) = (0.0, crest.brightness);
+            let mut next = self.along((centre, crest.direction), [crest.radius, sign * STEP], 1);
             while distance < most {
-                let radius = crest.radius + sign * (distance + STEP);
-                let brightness = self.at(centre + crest.direction * radius);
+                let brightness = next();
                 if brightness < half {
                     return distance + STEP * (before - half) / (before - brightness);
                 }
@@ -233,7 +281,14 @@ impl<'a> Rays<'a> {
         // The middles of three annuli of equal area.
         let reach = f64::max(0.25 * radius, 1.0);
         let radii = [1.0, 3.0, 5.0].map(|sixths: f64| reach * (sixths / 6.0).sqrt());
-        let sum: f64 = spokes().flat_map(|spoke| radii.map(|r| self.at(centre + spoke * r))).sum();
-        sum / RAYS as f64
+        let on_spoke = |ray| self.at_each::<3>(|annulus| centre + DIRECTIONS[ray] * radii[annulus]);
+        spokes().flat_map(on_spoke).sum::<f64>() / RAYS as f64
     }
+}
+
+/// Of the four pixels around a point that is `t` of the way from the second.
+#[inline(always)]
+fn weights<S: Simd>(simd: S, t: f64) -> f64x4<S> {
+    let term = |power: usize| f64x4::from_slice(simd, &CATMULL_ROM[power]);
+    ((term(0) * t + term(1)) * t + term(2)) * t + term(3)
 }

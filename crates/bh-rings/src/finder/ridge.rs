@@ -1,7 +1,7 @@
 //! The ridge about a seed, and the centre from which it looks most like a circle.
 
 use super::circle::{Circle, Point};
-use super::rays::{Crest, DIRECTIONS, Rays, STEP, spokes};
+use super::rays::{Crest, DIRECTIONS, RAYS, Rays, STEP, spokes};
 use super::seeds::Seed;
 use crate::numeric::{mean_and_deviation, median};
 
@@ -116,7 +116,7 @@ impl Search {
     pub(super) fn follow(&self, rays: &Rays, seed: Seed) -> Option<Ridge> {
         let centre = self.centre.unwrap_or(seed.centre);
         let span = self.within(seed.span);
-        let crests = spokes().filter_map(|to| rays.crest(centre, to, span, seed.ridge));
+        let crests = spokes().filter_map(|ray| rays.crest(centre, ray, span, seed.ridge));
         let mut circle = self.fit(rays, &Ridge::weighed(rays, centre, crests)?)?;
         let mut last_move = f64::INFINITY;
         for _ in 0..REFITS {
@@ -128,20 +128,21 @@ impl Search {
             }
             last_move = moved;
         }
-        self.trace(rays, circle, DIRECTIONS.iter().copied())
+        self.trace(rays, circle, 0..RAYS)
     }
 
     /// The brightest point of each ray in the user's range, be it a crest or not, as REx takes it.
     pub(super) fn brightest_points(&self, rays: &Rays, centre: Point) -> Option<Ridge> {
         let [start, end] = self.within([1.0, rays.diagonal()]);
-        let brightest = |&direction: &Point| {
+        let brightest = |(ray, &direction): (usize, &Point)| {
             let radii = (0..).map(|step| start + STEP * f64::from(step));
             let samples = radii.take_while(|&radius| radius <= end);
             let samples = samples.map(|radius| (radius, rays.at(centre + direction * radius)));
             let (radius, brightness) = samples.reduce(|a, b| if b.1 > a.1 { b } else { a })?;
-            (brightness > 0.0).then_some((Crest { direction, radius, brightness, rise: 0.0 }, 1.0))
+            (brightness > 0.0)
+                .then_some((Crest { ray, direction, radius, brightness, rise: 0.0 }, 1.0))
         };
-        Ridge::new(centre, DIRECTIONS.iter().filter_map(brightest).collect())
+        Ridge::new(centre, DIRECTIONS.iter().enumerate().filter_map(brightest).collect())
     }
 
     fn within(&self, [start, end]: [f64; 2]) -> [f64; 2] {
@@ -158,10 +159,10 @@ impl Search {
         &self,
         rays: &Rays,
         Circle { centre, radius }: Circle,
-        directions: impl Iterator<Item = Point>,
+        along: impl Iterator<Item = usize>,
     ) -> Option<Ridge> {
         let span = self.within([(1.0 - BAND) * radius, (1.0 + BAND) * radius + 1.0]);
-        let crests = directions.filter_map(|to| rays.crest(centre, to, span, f64::INFINITY));
+        let crests = along.filter_map(|ray| rays.crest(centre, ray, span, f64::INFINITY));
         Ridge::weighed(rays, centre, crests)
     }
 }

@@ -5,10 +5,10 @@ use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 use tda_core::options::check_range;
-use tda_filtrations::smoothing::{Border, gaussian};
 
 use super::Shape;
 use crate::RingError;
+use crate::beam::Covariance;
 use crate::frame::{MAX_SIDE, check_shape};
 use crate::numeric::FWHM_PER_SIGMA;
 
@@ -92,7 +92,7 @@ impl Scene {
                 *pixel += profile(row as f64 - middle.0, col as f64 - middle.1);
             }
         }
-        image = gaussian(&image, [sigma; 2], Border::Zero)?;
+        image = Covariance::circular(sigma).blur(&image)?;
         let peak = image.fold(0.0, |peak: f64, &pixel| peak.max(pixel));
         if peak > 0.0 {
             image /= peak;
@@ -109,7 +109,7 @@ impl Scene {
         let mut random = Pcg64Mcg::seed_from_u64(self.seed);
         let field = (self.rows + 2 * margin, self.cols + 2 * margin);
         let white = Array2::<f64>::from_shape_simple_fn(field, || random.sample(StandardNormal));
-        let noise = gaussian(&white, [sigma; 2], Border::Zero)?;
+        let noise = Covariance::circular(sigma).blur(&white)?;
         let noise = noise.slice(s![margin..margin + self.rows, margin..margin + self.cols]);
         let power = noise.fold(0.0, |sum, value| sum + value * value) / noise.len() as f64;
         image.scaled_add(self.noise / power.sqrt(), &noise);
