@@ -17,7 +17,8 @@ pub(crate) struct Records<'a> {
     separator: u8,
     csv: csv::Reader<Cursor<Cow<'a, [u8]>>>,
     record: StringRecord,
-    has_remarks: bool,
+    /// No line that starts at this byte or after it has a remark.
+    remarks_end: usize,
     /// The bytes of the current record.
     pub(crate) start: usize,
     pub(crate) end: usize,
@@ -34,25 +35,33 @@ impl<'a> Records<'a> {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true);
         let (csv, record) = (builder.from_reader(Cursor::new(bytes)), StringRecord::new());
-        let has_remarks = text.contains('#');
-        Self { text, separator, csv, record, has_remarks, start: 0, end: 0, is_comment: false }
+        let remarks_end = text.rfind('#').unwrap_or(0);
+        Self { text, separator, csv, record, remarks_end, start: 0, end: 0, is_comment: false }
     }
 
     /// Moves to the next record, if there is one.
     pub(crate) fn advance(&mut self) -> Result<bool, ReadError> {
-        let rest = loop {
+        let (rest, comment) = loop {
             let rest = self.text[self.end..].trim_start_matches(LINE_ENDS);
             self.start = self.text.len() - rest.len();
+            // Most lines start with a number or a name, and are neither filler nor comment.
+            if rest
+                .strip_prefix('-')
+                .unwrap_or(rest)
+                .starts_with(|c: char| c.is_ascii_alphanumeric())
+            {
+                break (rest, None);
+            }
             match self.filler(rest) {
                 _ if rest.is_empty() => return Ok(false),
                 Some(len) => self.end = self.start + len,
-                None => break rest,
+                None => break (rest, comment(rest.trim_start_matches([' ', '\t']))),
             }
         };
-        let comment = comment(rest.trim_start_matches([' ', '\t']));
         self.is_comment = comment.is_some();
         // A quote in a comment or a remark opens no cell.
-        if let Some(plain) = comment.or_else(|| self.has_remarks.then(|| before_remark(rest))?) {
+        let may_have_remark = self.start < self.remarks_end;
+        if let Some(plain) = comment.or_else(|| may_have_remark.then(|| before_remark(rest))?) {
             self.record = cut(plain, self.separator).collect();
             self.end = self.start + first_line(rest).len();
             return Ok(true);
