@@ -68,7 +68,8 @@ fn convex_field(pixels: &[f64], cols: usize, margin: f64) -> Option<Vec<Range<us
 /// The level of the sky in these `spans`, unless they hold a source and the `margin` is its sky.
 fn sky_of_field(pixels: &[f64], spans: &[Range<usize>], margin: f64) -> Option<f64> {
     let ends = spans.iter().flat_map(|span| [pixels[span.start], pixels[span.end - 1]]);
-    let edge = median(ends.filter(|pixel| pixel.is_finite()))?;
+    let ends = ends.filter(|pixel| pixel.is_finite());
+    let edge = median(ends.clone())?;
     let mut field = Vec::new();
     spans.iter().for_each(|span| field.extend_from_slice(&pixels[span.clone()]));
     field.retain(|pixel| pixel.is_finite());
@@ -77,6 +78,9 @@ fn sky_of_field(pixels: &[f64], spans: &[Range<usize>], margin: f64) -> Option<f
     let (dark, rise) = (sorted[sorted.len() / 10], (sorted[sorted.len() / 2] - edge).abs());
     // Blanks around a source stand for a sky of zero.
     let step = if margin.is_nan() { edge } else { edge - margin }.abs();
-    (rise < step.min(FLAT * height) && edge - dark < DARK * height)
+    // A model's disk is flat too, but it is no rectangle, and has no noise on its edge.
+    let is_field = spans.iter().all(|span| span.len() == spans[0].len())
+        || ends.into_iter().any(|pixel| pixel < dark);
+    (is_field && rise < step.min(FLAT * height) && edge - dark < DARK * height)
         .then(|| Background::of_pixels(&field).level)
 }

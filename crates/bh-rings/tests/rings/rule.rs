@@ -172,7 +172,8 @@ fn padding_and_masks_around_a_pedestal_are_not_the_sky() {
             *pixel = if radius < 46.0 { *pixel } else { blank };
         });
         let plain = RingFinder::new().find(&image).unwrap();
-        for other in [padded(98, 98, 1), padded(200, 160, 30), padded(96, 130, 0), masked] {
+        let others = [padded(98, 98, 1), padded(200, 160, 30), padded(96, 130, 0)];
+        for other in others.into_iter().chain((noise > 0.0).then_some(masked)) {
             let verdict = RingFinder::new().find(&other).unwrap();
             assert_abs_diff_eq!(verdict.evidence.sky_level, pedestal, epsilon = 0.005);
             assert_relative_eq!(verdict.evidence.noise, plain.evidence.noise, max_relative = 0.1);
@@ -191,6 +192,10 @@ fn the_sky_around_a_source_with_a_hard_edge_is_no_padding() {
         let verdict = RingFinder::new().find(&image).unwrap();
         assert_eq!((verdict.class, verdict.evidence.sky_level), (Class::Ring, 0.0));
     }
+    let dimpled = polar(64, |it, _| f64::from(it < 24.0) * (1.0 - 0.1 * ridge(it, 0.0, 6.0)));
+    let spotted = dimpled + image_of(64, &[Shape::spot(4.0).offset(12.0, 0.0)]).mapv(f64::round);
+    let verdict = RingFinder::new().find(&spotted).unwrap();
+    assert_eq!((verdict.class, verdict.evidence.sky_level), (Class::None, 0.0));
 }
 
 #[test]

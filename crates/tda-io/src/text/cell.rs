@@ -148,7 +148,7 @@ pub(crate) fn quoted(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng};
+    use rand::{Rng, SeedableRng};
 
     use super::{local_number, short_decimal, usual_number};
 

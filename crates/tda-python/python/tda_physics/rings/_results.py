@@ -98,6 +98,7 @@ class Motion(Result):
     """How the pattern on a ring turns: `pattern_speed` is in degrees per unit of time."""
 
     pattern_speed: float | None
+    pattern_speed_error: float | None
     correlation: float | None
     frames: int
     frame_time: float
