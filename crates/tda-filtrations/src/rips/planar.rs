@@ -65,8 +65,12 @@ pub(super) fn pair(coordinates: &[f64], scope: Scope) -> Option<Pairing> {
 
     let mut loops = Vec::new();
     if scope.loops() {
+        let mut nearest = vec![0.0; points.len()];
+        for edge in merges.iter().rev() {
+            edge.ends.iter().for_each(|&end| nearest[end as usize] = edge.length);
+        }
         borders.retain(|&Border { edge, sides }| {
-            let is_birth = has_empty_lune(&tree, points, edge, merges[0].length);
+            let is_birth = has_empty_lune(&tree, &nearest, edge, merges[0].length);
             if !is_birth {
                 faces.join(sides[0], sides[1], |x, y| x < y);
             }
@@ -83,14 +87,19 @@ pub(super) fn pair(coordinates: &[f64], scope: Scope) -> Option<Pairing> {
     Some(pairing)
 }
 
-/// `shortest` is the square of the distance between the two closest points.
+/// `nearest` has the square of each point's distance to its nearest, and `shortest` is their least.
 ///
 /// An edge starts no bar if shorter edges of the triangulation lead round it. An edge to a point in
 /// its lune may be missing there, but then gives way to two whose squares are less by `shortest`.
 /// Where rounding could hide that, as among near copies, the point must be well inside the lune.
-fn has_empty_lune(tree: &Tree, points: &[Point], edge: Edge, shortest: f64) -> bool {
+fn has_empty_lune(tree: &Tree, nearest: &[f64], edge: Edge, shortest: f64) -> bool {
     let rounding = 8.0 * f64::EPSILON * edge.length;
     let reach = if shortest > 2.0 * rounding { edge.length } else { edge.length - rounding };
+    // The tree would prune nothing for the spokes from the centre of a circle.
+    if edge.ends.iter().any(|&end| nearest[end as usize] >= reach) {
+        return true;
+    }
+    let points: &[Point] = tree.coordinates().as_chunks().0;
     let [a, b] = edge.ends.map(|end| points[end as usize]);
     let meets_lune = |node| {
         let extents = tree.extents(node);

@@ -390,3 +390,13 @@ proptest! {
         prop_assert_eq!(bars(&found, 1), bars(&rips.max_dimension(2).persistence_of_distances(&matrix)?, 1));
     }
 }
+
+#[test]
+fn the_spokes_of_a_wheel_start_the_bars_that_the_sweep_finds() {
+    let turns = scattered(200, 1);
+    let wheel = Array2::from_shape_fn((200, 2), |(row, col)| {
+        f64::from(row > 0) * (TAU * (turns[(row, 0)] + col as f64 / 4.0)).cos()
+    });
+    let expected = Rips::new().persistence_of_distances(&distances(&wheel, euclidean)).unwrap();
+    assert_same_to_rounding(&Rips::new().persistence(&wheel).unwrap(), &expected, 1.0);
+}
