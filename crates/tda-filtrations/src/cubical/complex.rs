@@ -3,8 +3,6 @@
 //! Cells lie on a grid of twice the array's resolution. A cell extends along each axis on which
 //! its coordinate is odd, so its faces are its two neighbours along each such axis.
 
-use std::hint::select_unpredictable;
-
 use tda_core::{Direction, FilteredComplex};
 
 use super::field::{Block, Levels};
@@ -53,7 +51,7 @@ impl GridAxis {
     }
 
     /// The pixels on either side of a coordinate, which are the same one on a pixel or a border.
-    #[inline(always)]
+    #[inline]
     fn pixels_at(self, coordinate: usize) -> [usize; 2] {
         if coordinate % 2 == self.first_pixel {
             return [coordinate / 2; 2];
@@ -120,7 +118,7 @@ impl CubicalComplex {
     }
 
     /// The level of the cell at these coordinates, and the voxel that gives it.
-    #[inline(always)]
+    #[inline]
     pub(super) fn owner(&self, [plane, row, col]: [usize; 3]) -> (f64, [usize; 3]) {
         let [front, back] = self.axes[0].pixels_at(plane);
         let ([top, bottom], [left, right]) =
@@ -133,18 +131,13 @@ impl CubicalComplex {
                 Construction::Squares => other.0 < best.0,
                 Construction::Vertices => other.0 > best.0,
             };
-            select_unpredictable(wins, other, best)
-        };
-        let in_row = |plane, row| {
-            let first = at([plane, row, left]);
-            if left == right { first } else { pick(first, at([plane, row, right])) }
+            if wins { other } else { best }
         };
         let in_plane = |plane| {
-            let first = in_row(plane, top);
-            if top == bottom { first } else { pick(first, in_row(plane, bottom)) }
+            let others = [[plane, top, right], [plane, bottom, left], [plane, bottom, right]];
+            others.map(at).into_iter().fold(at([plane, top, left]), pick)
         };
-        let first = in_plane(front);
-        if front == back { first } else { pick(first, in_plane(back)) }
+        if front == back { in_plane(front) } else { pick(in_plane(front), in_plane(back)) }
     }
 
     /// The cell that is the pixel at `(row, col)` of an image.

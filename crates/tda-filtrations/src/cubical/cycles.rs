@@ -176,22 +176,6 @@ fn walk<P: Pixel>(complex: &CubicalComplex, edge: usize, unwalked: &mut CellSet)
     pixels
 }
 
-/// An edge of a square, and the square beyond it.
-struct Side {
-    edge: usize,
-    level: f64,
-    beyond: Option<[usize; 3]>,
-}
-
-impl Side {
-    #[inline(always)]
-    fn of(complex: &CubicalComplex, square: [usize; 3], axis: usize, side: usize) -> Option<Self> {
-        let edge = complex.step(square, axis, side)?;
-        let beyond = complex.step(edge, axis, side);
-        Some(Self { edge: complex.cell_at(edge), level: complex.owner(edge).0, beyond })
-    }
-}
-
 /// The edges around the squares that are connected to `seed` by cells later than `birth`, the
 /// lowest first.
 fn outline(
@@ -208,24 +192,22 @@ fn outline(
     let mut done = 0;
     while let Some(&square) = hole.get(done) {
         done += 1;
-        memory::reserve(&mut hole, 4)?;
-        memory::reserve(&mut edges, 4)?;
-        // All four levels are read before any is branched on, so that their loads overlap.
-        let sides = [
-            Side::of(complex, square, 1, 0),
-            Side::of(complex, square, 2, 0),
-            Side::of(complex, square, 2, 1),
-            Side::of(complex, square, 1, 1),
-        ];
-        for &Side { edge, level, beyond } in sides.iter().flatten() {
-            if level <= birth {
-                met.toggle(edge);
-                edges.push(edge);
-            } else if let Some(next) = beyond.filter(|&next| !met.contains(complex.cell_at(next))) {
+        let mut cross = |axis: usize, side: usize| {
+            let Some(edge) = complex.step(square, axis, side) else { return Ok(()) };
+            if complex.owner(edge).0 <= birth {
+                met.toggle(complex.cell_at(edge));
+                memory::push(&mut edges, complex.cell_at(edge))?;
+            } else if let Some(next) = complex.step(edge, axis, side)
+                && !met.contains(complex.cell_at(next))
+            {
                 met.toggle(complex.cell_at(next));
-                hole.push(next);
+                memory::push(&mut hole, next)?;
             }
-        }
+            Ok(())
+        };
+        [(1, 0), (2, 0), (2, 1), (1, 1)]
+            .into_iter()
+            .try_for_each(|(axis, side)| cross(axis, side))?;
     }
     hole.iter().for_each(|&square| met.toggle(complex.cell_at(square)));
     edges.retain(|&edge| met.remove(edge));
