@@ -83,7 +83,7 @@ pub struct BrightSoliton {
     pub angle: f64,
     /// The lifespan of its bar, in σ of the noise.
     pub significance: f64,
-    /// Its place and width in µm, if the pixel size was given.
+    /// Its position and width in µm, if the pixel size was given.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub micrometres: Option<Micrometres>,
 }
@@ -216,7 +216,7 @@ impl BrightDetector {
         Ok((smooth - level, robust_sigma(&mut below).unwrap_or(0.0).max(LEAST_NOISE)))
     }
 
-    /// The place and the sizes come from the patch around the top that is above both half height
+    /// The position and the sizes come from the patch around the top that is above both half height
     /// and the saddle.
     fn measure(
         &self,

@@ -3,14 +3,12 @@
 //! A frame is first cleaned and put in a unit of its own ([`pixels`]). A coarse copy of it gives
 //! the starting values ([`coarse`]), and least squares on every pixel refines them ([`quadric`]).
 
+mod cells;
 mod coarse;
 pub(crate) mod least_squares;
 mod line;
 mod pixels;
 mod quadric;
-
-use std::f64::consts::FRAC_PI_2;
-use std::ops::Range;
 
 use ndarray::{ArrayRef1, ArrayRef2, AsArray, Ix2};
 use tda_core::options::check_finite;
@@ -18,6 +16,7 @@ use tda_core::{Scalar, batch};
 
 use crate::error::require_size;
 use crate::{Cloud, LineCloud, Region, SolitonError, frame};
+pub(crate) use cells::Cells;
 use coarse::Coarse;
 pub(crate) use pixels::{LANES, Pixels, total};
 
@@ -61,18 +60,6 @@ pub struct ThomasFermi {
 pub(crate) struct Fitted {
     pub(crate) pixels: Pixels,
     pub(crate) cloud: Cloud,
-}
-
-impl Fitted {
-    /// The rows and the columns within `reach` of the centre, which is given each one's direction.
-    pub(crate) fn around(&self, reach: impl Fn(f64) -> f64) -> [Range<usize>; 2] {
-        let (rows, cols) = self.pixels.shape;
-        [(self.cloud.row, FRAC_PI_2, rows), (self.cloud.col, 0.0, cols)].map(
-            |(centre, angle, len)| {
-                (centre - reach(angle)) as usize..((centre + reach(angle) + 1.0) as usize).min(len)
-            },
-        )
-    }
 }
 
 impl ThomasFermi {

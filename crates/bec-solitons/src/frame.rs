@@ -3,14 +3,14 @@
 use std::fmt;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use ndarray::{Array1, Array2, ArrayRef2, ArrayView2, Zip, s};
 use rand::Rng;
 use tda_core::Scalar;
 use tda_core::options::check_finite;
 
 use crate::numeric::stream;
-use crate::{SolitonError, ThomasFermi};
+use crate::{SolitonError, ThomasFermi, vector};
 
 /// A region of interest. Results keep the coordinates of the whole image.
 ///
@@ -35,7 +35,7 @@ impl fmt::Display for Region {
     }
 }
 
-/// The part of `image` in `region`, if there is one, and the place of its first pixel.
+/// The part of `image` in `region`, if there is one, and the position of its first pixel.
 pub(crate) fn view<'a, A>(
     image: &'a ArrayRef2<A>,
     region: Option<&Region>,
@@ -198,7 +198,7 @@ pub(crate) fn positive_peak(peak: f64) -> Result<f64, SolitonError> {
 pub(crate) fn column_sums<A: Scalar>(image: &ArrayRef2<A>, offset: f64) -> Array1<f64> {
     let mut sums = vec![0.0; image.ncols()];
     match image.as_slice() {
-        Some(pixels) => dispatch!(Level::new(), _ => {
+        Some(pixels) => dispatch!(vector::level(), _ => {
             for row in pixels.chunks_exact(image.ncols()) {
                 for (sum, pixel) in sums.iter_mut().zip(row) {
                     *sum += pixel.as_() - offset;
@@ -241,11 +241,15 @@ pub(crate) fn resample<A: Scalar>(
     angle: f64,
 ) -> Array2<f64> {
     let (sin, cos) = angle.to_radians().sin_cos();
-    // The two pixels around a place on one axis, and the share of the second.
-    let around = |place: f64, len: usize| {
-        (len > 0 && place >= -0.5 && place <= len as f64 - 0.5).then(|| {
-            let place = place.clamp(0.0, len as f64 - 1.0);
-            (place as usize, (place as usize + 1).min(len - 1), place - (place as usize) as f64)
+    // The two pixels around a position on one axis, and the share of the second.
+    let around = |position: f64, len: usize| {
+        (len > 0 && position >= -0.5 && position <= len as f64 - 0.5).then(|| {
+            let position = position.clamp(0.0, len as f64 - 1.0);
+            (
+                position as usize,
+                (position as usize + 1).min(len - 1),
+                position - (position as usize) as f64,
+            )
         })
     };
     let blend = |a: f64, b: f64, share: f64| if share > 0.0 { a + (b - a) * share } else { a };
@@ -260,18 +264,4 @@ pub(crate) fn resample<A: Scalar>(
         let on_row = |row| blend(image[(row, left)].as_(), image[(row, right)].as_(), aside);
         blend(on_row(top), on_row(bottom), down)
     })
-}
-
-/// The mean of the known pixels in each square of `side`, or NaN.
-pub(crate) fn binned(image: ArrayView2<f64>, side: usize) -> Array2<f64> {
-    if side == 1 {
-        return image.as_standard_layout().into_owned();
-    }
-    let mut cells = Array2::zeros((image.nrows() / side, image.ncols() / side));
-    Zip::from(&mut cells).and(image.exact_chunks((side, side))).for_each(|cell, square| {
-        let known = square.iter().filter(|pixel| !pixel.is_nan());
-        let (sum, count) = known.fold((0.0, 0.0), |(sum, count), pixel| (sum + pixel, count + 1.0));
-        *cell = sum / count;
-    });
-    cells
 }

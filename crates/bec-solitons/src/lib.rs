@@ -22,8 +22,8 @@
 //! # Ok::<(), bec_solitons::SolitonError>(())
 //! ```
 //!
-//! Places are `(row, col)` and lengths are in pixels. Angles are in degrees, from the direction of
-//! rising columns towards rising rows. A pixel that is NaN or infinite is masked.
+//! Positions are `(row, col)` and lengths are in pixels. Angles are in degrees, from the direction
+//! of rising columns towards rising rows. A pixel that is NaN or infinite is masked.
 //!
 //! # Cargo features
 //!
@@ -47,6 +47,7 @@ mod shape;
 mod simulate;
 mod theory;
 mod track;
+mod vector;
 
 pub use bright::{BrightDetection, BrightDetector, BrightSoliton};
 pub use classify::{

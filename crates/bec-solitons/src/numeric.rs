@@ -5,19 +5,10 @@ use std::f64::consts::{FRAC_PI_4, PI};
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 pub(crate) use tda_core::compare::{larger, smaller};
-pub(crate) use tda_core::numeric::parabola_vertex as vertex;
-
-/// The full width at half maximum of a Gaussian, over its σ.
-pub(crate) const FWHM_PER_SIGMA: f64 = 2.354_820_045_030_949;
+pub(crate) use tda_core::numeric::{FWHM_PER_SIGMA, median, parabola_vertex as vertex, quantile};
 
 /// The σ of the smoothing with which solitons are sought, as a share of their width.
 pub(crate) const SMOOTHING_PER_WIDTH: f64 = 1.0 / 3.0;
-
-/// The value that a `share` of `values` lie below. Reorders them.
-pub(crate) fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    let rank = ((values.len() as f64 * share) as usize).min(values.len().checked_sub(1)?);
-    Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
-}
 
 /// The σ of normal noise, from the sizes of its samples, unmoved by outliers. Reorders them.
 pub(crate) fn robust_sigma(sizes: &mut [f64]) -> Option<f64> {
@@ -26,10 +17,12 @@ pub(crate) fn robust_sigma(sizes: &mut [f64]) -> Option<f64> {
 
 /// `line` at a fractional index, by linear interpolation; 0 beyond its ends.
 #[inline]
-pub(crate) fn interpolate(line: &[f64], place: f64) -> f64 {
-    let index = place as usize;
+pub(crate) fn interpolate(line: &[f64], position: f64) -> f64 {
+    let index = position as usize;
     match line.get(index..index.saturating_add(2)) {
-        Some(&[left, right]) if place >= 0.0 => left + (right - left) * (place - index as f64),
+        Some(&[left, right]) if position >= 0.0 => {
+            left + (right - left) * (position - index as f64)
+        }
         _ => 0.0,
     }
 }

@@ -10,12 +10,11 @@ mod trial;
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use ndarray::{Array2, ArrayRef2, AsArray, Ix2, s};
+use ndarray::{Array2, ArrayRef2, AsArray, Ix2};
 use tda_core::{Scalar, batch};
 
 use crate::error::check_pixel_size;
-use crate::fit::{Fitted, LEAST_GAIN, NO_SHAPE};
-use crate::frame::binned;
+use crate::fit::{Cells, Fitted, LEAST_GAIN, NO_SHAPE};
 use crate::numeric::half_turn_degrees;
 use crate::{Cloud, Detector, LineCloud, SolitonError, ThomasFermi};
 use profiles::Profile;
@@ -152,19 +151,11 @@ impl CloudFitter {
         holds_offset: bool,
     ) -> (Trial, Option<Trial>) {
         let cloud = &fitted.cloud;
-        let [rows, cols] = fitted.around(|angle| REACH * cloud.reach(angle));
         let side = ((cloud.long_radius * cloud.short_radius).sqrt() / CELLS_PER_RADIUS)
             .min(0.3 * cloud.short_radius);
-        let side = (side as usize).min(rows.len().min(cols.len()) / 8).max(1);
-        let [top, left] = [rows.start, cols.start].map(|at| at as f64 + 0.5 * (side - 1) as f64);
-        let cells = binned(smooth.slice(s![rows, cols]), side);
-        let grid = Grid {
-            values: cells.view(),
-            corner: (top, left),
-            step: side as f64,
-            holds_offset,
-            precision: 1.0,
-        };
+        let Cells { values: cells, corner, side } =
+            Cells::around(smooth.view(), cloud, |angle| REACH * cloud.reach(angle), side, 8);
+        let grid = Grid { values: cells.view(), corner, step: side, holds_offset, precision: 1.0 };
 
         let fit = |shape| start(fitted, shape).fitted_to(&grid);
         let (condensate, thermal) = (fit(Shape::ThomasFermi), fit(Shape::Thermal));

@@ -283,7 +283,7 @@ impl Simulator {
         Ok(require(period >= 1.0, "the period", period, "at least 1 image")?)
     }
 
-    /// The image of a function of the place in the cloud's axes, in units of its radii.
+    /// The image of a function of the position in the cloud's axes, in units of its radii.
     fn paint(&self, cloud: &Cloud, density: impl Fn(f64, f64) -> f64) -> Array2<f64> {
         let (sin, cos) = cloud.angle.to_radians().sin_cos();
         Array2::from_shape_fn(self.shape(), |(row, col)| {
@@ -346,7 +346,7 @@ impl Stripe {
         self.side != 0.0
     }
 
-    /// How far a place lies from its line, in the direction of its normal.
+    /// How far a position lies from its line, in the direction of its normal.
     fn distance(&self, (row, col): (f64, f64)) -> f64 {
         let (sin, cos) = self.angle.to_radians().sin_cos();
         (row - self.row) * sin + (col - self.col) * cos
@@ -368,7 +368,7 @@ impl Stripe {
 }
 
 fn draw_stripes(rng: &mut Pcg64, cloud: &Cloud, count: usize) -> Vec<Stripe> {
-    // Uniform places in what is left when the spacings are set aside.
+    // Uniform positions in what is left when the spacings are set aside.
     let slack = 2.0 * REACH - SPACING * count.saturating_sub(1) as f64;
     let mut gaps = Vec::from_iter((0..count).map(|_| rng.random_range(0.0..slack)));
     gaps.sort_by(f64::total_cmp);

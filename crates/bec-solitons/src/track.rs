@@ -6,13 +6,13 @@ mod motion;
 use tda_core::options::check_finite;
 
 use crate::error::check_pixel_size;
-use crate::numeric::{quantile, upright};
+use crate::numeric::{median, upright};
 use crate::{Detection, SolitonError};
 use link::Sighting;
 
 /// Links the solitons of a series of shots into tracks, and fits the motion of each.
 ///
-/// Each soliton joins the track whose last places predict it best, so tracks go on through
+/// Each soliton joins the track whose last positions predict it best, so tracks go on through
 /// crossings and through shots in which they are missed. The shots may come in any order, at uneven
 /// times, and several at one time. They must be close enough to follow by eye: about eight to a
 /// period.
@@ -125,8 +125,7 @@ impl Tracker {
         shots.iter().try_for_each(|(time, _)| check_finite("each time", *time).map(drop))?;
         let angle = common_normal(shots);
         let (sin, cos) = angle.sin_cos();
-        let mut radii = Vec::from_iter(shots.iter().map(|(_, found)| found.cloud.reach(angle)));
-        let radius = quantile(&mut radii, 0.5).unwrap_or(1.0);
+        let radius = median(shots.iter().map(|(_, found)| found.cloud.reach(angle))).unwrap_or(1.0);
         let sightings = shots.iter().enumerate().map(|(shot, &(time, ref found))| {
             let sighting = |soliton: &crate::Soliton| Sighting {
                 shot,

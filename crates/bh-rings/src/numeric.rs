@@ -2,12 +2,9 @@
 
 use fearless_simd::dispatch;
 pub(crate) use tda_core::compare::larger;
-pub(crate) use tda_core::numeric::{median, parabola_vertex as vertex};
+pub(crate) use tda_core::numeric::{FWHM_PER_SIGMA, median, parabola_vertex as vertex};
 
 use crate::vector;
-
-/// A Gaussian's full width at half maximum, in standard deviations.
-pub(crate) const FWHM_PER_SIGMA: f64 = 2.354_820_045_030_949;
 
 /// The mean and the standard deviation of `(value, weight)` pairs.
 pub(crate) fn mean_and_deviation(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> (f64, f64) {

@@ -98,8 +98,8 @@ pub(crate) fn run(args: &DistanceArgs, common: &Common) -> Result<ExitCode> {
     let (firsts, seconds) = (load(&args.a)?, args.b.as_ref().map(load).transpose()?);
     ensure!(seconds.is_some() || firsts.len() > 1, "there is only one diagram; name a second file");
 
-    let mut pairs = firsts.iter().enumerate().flat_map(|(place, first)| {
-        let others = seconds.as_deref().unwrap_or(&firsts[place + 1..]);
+    let mut pairs = firsts.iter().enumerate().flat_map(|(index, first)| {
+        let others = seconds.as_deref().unwrap_or(&firsts[index + 1..]);
         others.iter().map(move |second| (first, second))
     });
     let next_batch = || {

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use super::field::Field;
-use crate::numeric::{Axes, quantile, sine_between};
+use crate::numeric::{Axes, median, sine_between};
 
 /// Directions are sorted into this many sectors of a half turn.
 const SECTORS: usize = 36;
@@ -26,7 +26,7 @@ pub(super) fn normals(field: &Field, sign: f64) -> Vec<f64> {
         (near.iter().map(|sum| sum.0).sum(), near.iter().map(|sum| sum.1).sum())
     });
     let energies = sums.map(|(sin, cos)| sin.hypot(cos));
-    let least = LEAST_PROMINENCE * quantile(&mut energies.clone(), 0.5).unwrap_or(0.0);
+    let least = LEAST_PROMINENCE * median(energies).unwrap_or(0.0);
     let mut peaks = Vec::from_iter((0..SECTORS).filter(|&sector| {
         energies[sector] > least
             && around(sector).iter().all(|&near| energies[near] <= energies[sector])

@@ -1,11 +1,10 @@
 //! The part of a frame around its cloud, at one scale, with its noise.
 
-use ndarray::{Array2, ArrayRef2, Zip, s};
+use ndarray::{Array2, ArrayRef2, Zip};
 use tda_filtrations::smoothing::{Border, gaussian};
 
 use super::noise::Noise;
-use crate::fit::Fitted;
-use crate::frame::binned;
+use crate::fit::{Cells, Fitted};
 use crate::{Cloud, SolitonError};
 
 /// The least smoothing, in cells. Coarser scales have larger cells.
@@ -28,7 +27,7 @@ pub(super) struct Field {
     pub(super) sigma: f64,
     pub(super) cloud: Cloud,
     pub(super) side: f64,
-    /// The place of the first cell in the caller's image.
+    /// The position of the first cell in the caller's image.
     origin: (f64, f64),
 }
 
@@ -36,14 +35,12 @@ impl Field {
     /// `smoothing` is in pixels.
     pub(super) fn new(fitted: &Fitted, smoothing: f64) -> Result<Self, SolitonError> {
         let Fitted { pixels, cloud } = fitted;
-        let [rows, cols] = fitted.around(|angle| cloud.reach(angle) + MARGIN * smoothing);
-        let side = ((smoothing / FINEST) as usize).min(rows.len()).min(cols.len()).max(1);
-        let [top, left] = [rows.start, cols.start].map(|at| at as f64 + 0.5 * (side - 1) as f64);
-        let mut density = binned(pixels.view().slice_move(s![rows, cols]), side);
+        let reach = |angle| cloud.reach(angle) + MARGIN * smoothing;
+        let Cells { values: mut density, corner: (top, left), side } =
+            Cells::around(pixels.view(), cloud, reach, smoothing / FINEST, 1);
         let scale = cloud.peak.recip();
         density.mapv_inplace(|pixel| (pixel - cloud.offset) * scale);
 
-        let side = side as f64;
         let cloud = Cloud {
             row: (cloud.row - top) / side,
             col: (cloud.col - left) / side,
@@ -64,7 +61,7 @@ impl Field {
         Ok(Self { density, smooth, noise, sigma, cloud, side, origin })
     }
 
-    /// A place in the caller's image.
+    /// A position in the caller's image.
     pub(super) fn in_pixels(&self, (row, col): (f64, f64)) -> (f64, f64) {
         (self.origin.0 + self.side * row, self.origin.1 + self.side * col)
     }
@@ -88,7 +85,7 @@ pub(super) fn samples(
     start: (f64, f64),
     step: (f64, f64),
 ) -> impl Iterator<Item = f64> {
-    // Places are in fixed point, which parts a pixel from the rest with no conversion.
+    // Positions are in fixed point, which parts a pixel from the rest with no conversion.
     const ONE: f64 = (1_u64 << 32) as f64;
     let (pixels, (rows, cols)) = (image.as_slice().expect("a field is in row order"), image.dim());
     let [row, col, down, right] = [start.0, start.1, step.0, step.1].map(|x| (x * ONE) as i64);

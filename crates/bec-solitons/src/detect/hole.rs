@@ -6,14 +6,14 @@
 
 use std::f64::consts::PI;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use ndarray::Array2;
 use tda_filtrations::Cubical;
 
 use super::Vortex;
 use super::field::{Field, sample};
-use crate::SolitonError;
 use crate::numeric::{larger, smaller, vertex};
+use crate::{SolitonError, vector};
 
 /// A hole is measured in this many directions.
 const DIRECTIONS: i32 = 8;
@@ -106,7 +106,7 @@ fn over_envelope(field: &Field) -> Array2<f64> {
         directions(count).map(move |(sin, cos)| (cells(sin) as usize, cells(cos)))
     }));
     let mut envelope = image.to_vec();
-    dispatch!(Level::new(), _ => {
+    dispatch!(vector::level(), _ => {
         for (row, levels) in envelope.chunks_exact_mut(cols).enumerate().take(rows - 1).skip(1) {
             for &(down, right) in &chords {
                 let margin = right.unsigned_abs().max(1);

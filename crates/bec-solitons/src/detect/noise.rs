@@ -1,4 +1,4 @@
-//! The noise of an image, place by place, from the image alone.
+//! The noise of an image, point by point, from the image alone.
 //!
 //! Shot noise grows where the cloud is dense and where the probe is dim, so its pattern is taken
 //! from the finest detail, of which there is plenty. Optics and cameras correlate neighbouring
@@ -81,7 +81,7 @@ impl Noise {
         Self { variances: self.variances * measured.max(if_white) }
     }
 
-    /// The variance at a place. It is zero beyond the image, as the density is.
+    /// The variance at a position. It is zero beyond the image, as the density is.
     #[inline]
     pub(super) fn variance(&self, (row, col): (f64, f64)) -> f64 {
         let block = |place: f64| (place + 0.5) as i32 as usize / BLOCK;
@@ -89,7 +89,7 @@ impl Noise {
     }
 }
 
-/// The correlation of smoothed white noise between places `gap` times the smoothing apart.
+/// The correlation of smoothed white noise between positions `gap` times the smoothing apart.
 pub(super) fn correlation(gap: f64) -> f64 {
     (-0.25 * gap * gap).exp()
 }

@@ -58,7 +58,7 @@ pub struct Soliton {
     pub col: f64,
     /// Its distance from the cloud's centre in the direction of the [`Profile`], in pixels.
     pub position: f64,
-    /// The error of its place, across the stripe.
+    /// The error of its position, across the stripe.
     pub position_error: f64,
     /// The fraction of the local density that is missing, on average along it; for an antidark
     /// soliton, that is added.
@@ -76,7 +76,7 @@ pub struct Soliton {
     pub lifespan: f64,
     /// Whether it is [`Kind::Partial`]. The depth is then that of its dark half.
     pub partial: bool,
-    /// Its place and width in µm, if the pixel size was given.
+    /// Its position and width in µm, if the pixel size was given.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub micrometres: Option<Micrometres>,
 }
@@ -96,12 +96,12 @@ pub struct Vortex {
     pub width: f64,
     /// Its depth in the smoothed image, in σ of the noise.
     pub significance: f64,
-    /// Its place and width in µm, if the pixel size was given.
+    /// Its position and width in µm, if the pixel size was given.
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub micrometres: Option<Micrometres>,
 }
 
-/// A place and a width at the atoms.
+/// A position and a width at the atoms.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]

@@ -37,7 +37,7 @@ pub(super) struct Dip {
     pub(super) contrast: f64,
 }
 
-/// Places `along` the normal of the stripes and `aside` from it, from the cloud's centre.
+/// Positions `along` the normal of the stripes and `aside` from it, from the cloud's centre.
 #[derive(Clone, Copy)]
 pub(super) struct Axes {
     /// In radians in [−π/4, 3π/4).

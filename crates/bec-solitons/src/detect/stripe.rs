@@ -20,7 +20,7 @@ const RIDGE: f64 = 2.0;
 /// A stripe with this span is dark from end to end.
 const WHOLE: f64 = 0.85;
 
-/// What is measured of a dip. Places and lengths are those of the caller's image.
+/// What is measured of a dip. Positions and lengths are those of the caller's image.
 #[derive(Clone, Debug)]
 pub(super) struct Stripe {
     pub(super) line: Line,
@@ -40,7 +40,7 @@ pub(super) struct Stripe {
     pub(super) balance: f64,
     /// How many vortices lie on it.
     pub(super) vortices: usize,
-    /// Two places on its line, between which most of the atoms are missing.
+    /// Two positions on its line, between which most of the atoms are missing.
     dark_part: [(f64, f64); 2],
     /// With no smoothing: on average, and in its darker half.
     depths: [f64; 2],

@@ -1,14 +1,14 @@
 //! The paper's two diagrams of an image, which has at least one pixel.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use ndarray::{Array2, ArrayRef2, s};
 use tda_core::options::require;
 use tda_core::{Diagram, Scalar};
 use tda_filtrations::Cubical;
 use tda_filtrations::smoothing::{Border, gaussian};
 
-use crate::SolitonError;
 use crate::frame::{column_sums, normalise, positive_peak, without_offset};
+use crate::{SolitonError, vector};
 
 /// The σ, in pixels, with which the paper smooths an image.
 const LOOP_SMOOTHING: f64 = 2.0;
@@ -72,7 +72,7 @@ fn largest_if_all_finite<A: Scalar>(pixels: &[A]) -> Option<f64> {
     const LANES: usize = 16;
     let (mut largest, mut sums) = ([f64::MIN; LANES], [0.0; LANES]);
     let (chunks, rest) = pixels.as_chunks::<LANES>();
-    dispatch!(Level::new(), _ => {
+    dispatch!(vector::level(), _ => {
         for chunk in chunks {
             for ((largest, sum), pixel) in largest.iter_mut().zip(&mut sums).zip(chunk) {
                 *largest = if pixel.as_() > *largest { pixel.as_() } else { *largest };

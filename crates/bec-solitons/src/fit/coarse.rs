@@ -6,6 +6,7 @@ use ndarray::{Array2, Zip};
 use tda_filtrations::smoothing::{Border, gaussian};
 
 use super::Pixels;
+use super::cells::sums_and_counts;
 use crate::numeric::{Axes, half_turn_degrees, quantile, robust_sigma};
 use crate::{Cloud, SolitonError};
 
@@ -33,27 +34,7 @@ impl Coarse {
     pub(super) fn new(pixels: &Pixels) -> Result<Self, SolitonError> {
         let (rows, cols) = pixels.shape;
         let side = (rows.min(cols) / 24).clamp(1, 4);
-        let mut sums = Array2::<f64>::zeros((rows / side, cols / side));
-        let mut counts = sums.clone();
-        let (mut column_sums, mut column_counts) = (vec![0.0; cols], vec![0.0; cols]);
-        for (cell_row, (sums, counts)) in
-            sums.rows_mut().into_iter().zip(counts.rows_mut()).enumerate()
-        {
-            column_sums.fill(0.0);
-            column_counts.fill(0.0);
-            for row in cell_row * side..(cell_row + 1) * side {
-                let columns = column_sums.iter_mut().zip(&mut column_counts);
-                for ((sum, count), &pixel) in columns.zip(pixels.row(row)) {
-                    *sum += if pixel.is_nan() { 0.0 } else { pixel };
-                    *count += if pixel.is_nan() { 0.0 } else { 1.0 };
-                }
-            }
-            for (cells, columns) in [(sums, &column_sums), (counts, &column_counts)] {
-                for (cell, columns) in cells.into_iter().zip(columns.chunks_exact(side)) {
-                    *cell = columns.iter().sum();
-                }
-            }
-        }
+        let (sums, counts) = sums_and_counts(pixels.view(), side);
         let mut cells = gaussian(&sums, [1.0; 2], Border::Reflect)?;
         let least = 0.3 * (side * side) as f64;
         Zip::from(&mut cells)

@@ -1,12 +1,12 @@
 //! A frame with its bad pixels masked, in a unit of its own.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{dispatch, f64x8, prelude::*};
 use ndarray::{ArrayRef2, ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 use tda_core::Scalar;
 
 use crate::error::require_size;
 use crate::numeric::quantile;
-use crate::{Region, SolitonError, frame};
+use crate::{Region, SolitonError, frame, vector};
 
 /// The width of a vector, and of the masked margin after each row into which one may overrun.
 pub(crate) const LANES: usize = 8;
@@ -70,12 +70,12 @@ impl Pixels {
         };
         pixels.mask_dead_lines();
         pixels.mask_filled_corners();
-        let (low, high) = dispatch!(Level::new(), simd => pixels.sustained_range(simd));
+        let (low, high) = dispatch!(vector::level(), simd => pixels.sustained_range(simd));
         (pixels.zero, pixels.unit) = (low, high - low);
         if !(pixels.unit > 0.0 && pixels.unit.is_normal()) {
             return Err(SolitonError::NoCloud { reason: "the frame is flat or masked" });
         }
-        dispatch!(Level::new(), simd => pixels.rescale(simd));
+        dispatch!(vector::level(), simd => pixels.rescale(simd));
         Ok(pixels)
     }
 
@@ -140,7 +140,7 @@ impl Pixels {
         }
         let rises = steps.iter().filter(|&&step| step > 0.0).count();
         let falls = steps.iter().filter(|&&step| step < 0.0).count();
-        let (low, high) = dispatch!(Level::new(), simd => self.sustained_range(simd));
+        let (low, high) = dispatch!(vector::level(), simd => self.sustained_range(simd));
         let is_slight = |step: f64| step.abs() < SLIGHT_STEP * (high - low);
         if rises.max(falls) <= 3 * rises.min(falls)
             || quantile(&mut steps, 0.5).is_some_and(is_slight)

@@ -6,14 +6,14 @@
 //! are made of a few moments in x of each row. Pixels outside the cloud enter only through the
 //! frame's totals, so a step costs nothing for them.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{dispatch, f64x8, prelude::*};
 use nalgebra::{DMatrix, DVector};
 
 use super::least_squares::{Sums, minimise};
 use super::pixels::{LANES, Pixels, total};
-use crate::Cloud;
 use crate::cloud::positive_span;
 use crate::numeric::{Axes, half_turn_degrees};
+use crate::{Cloud, vector};
 
 /// The powers of x and y in each term of g. The offset is the parameter after these.
 const TERMS: [(usize, usize); 6] = [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)];
@@ -23,7 +23,7 @@ const OFFSET: usize = TERMS.len();
 pub(super) fn fit(pixels: &Pixels, start: &Cloud, holds_offset: bool) -> Option<(Cloud, f64)> {
     let model = Model { pixels, centre: (start.row, start.col), scale: start.long_radius };
     let evaluate = |parameters: &[f64]| {
-        dispatch!(Level::new(), simd => model.sums(simd, parameters)).hold_last(holds_offset)
+        dispatch!(vector::level(), simd => model.sums(simd, parameters)).hold_last(holds_offset)
     };
     let (parameters, squares) = minimise(&model.parameters(start), &evaluate)?;
     Some((model.cloud(&parameters)?, squares))

@@ -9,7 +9,7 @@ use crate::numeric::larger;
 /// The most parameters of a shape's own.
 pub(super) const MOST_PARAMETERS: usize = 6;
 
-/// The density at one place, with its derivatives by that place and by each parameter.
+/// The density at one position, with its derivatives by that position and by each parameter.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slopes {
     pub(super) density: f64,

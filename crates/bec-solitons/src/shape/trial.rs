@@ -1,6 +1,6 @@
 //! Least squares of any [`Shape`] on a grid of samples.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{dispatch, f64x8, prelude::*};
 use nalgebra::{DMatrix, DVector};
 use ndarray::ArrayView2;
 
@@ -8,13 +8,14 @@ use super::Shape;
 use super::profiles::{MOST_PARAMETERS, Profile, Slopes};
 use crate::fit::least_squares::{Sums, descend};
 use crate::fit::{LANES, total};
+use crate::vector;
 
 /// The centre's row and column and the angle come first, and the offset last.
-const PLACE: usize = 3;
+const POSE: usize = 3;
 
 /// Derivatives are gathered for this many samples at a time.
 const BLOCK: usize = 32 * LANES;
-const ROWS: usize = PLACE + MOST_PARAMETERS + 2;
+const ROWS: usize = POSE + MOST_PARAMETERS + 2;
 type Block = [[f64; BLOCK]; ROWS];
 
 /// This share of the largest curvature is added to each, so that the angle of a round cloud, which
@@ -50,7 +51,7 @@ impl Trial {
         Profile::new(self.shape, &self.own)
     }
 
-    /// The density above the offset, by place.
+    /// The density above the offset, by position.
     pub(super) fn density(&self) -> impl Fn((f64, f64)) -> f64 {
         let (profile, (sin, cos)) = (self.profile(), self.angle.sin_cos());
         move |(row, col)| {
@@ -64,7 +65,7 @@ impl Trial {
         let start =
             [&[self.centre.0, self.centre.1, self.angle], &self.own[..], &[self.offset]].concat();
         let evaluate = |parameters: &[f64]| {
-            dispatch!(Level::new(), simd => self.with(parameters).sums(simd, grid))
+            dispatch!(vector::level(), simd => self.with(parameters).sums(simd, grid))
                 .hold_last(grid.holds_offset)
         };
         let best = descend(&start, &evaluate, grid.precision / grid.values.len() as f64);
@@ -77,7 +78,7 @@ impl Trial {
         Self {
             centre,
             angle,
-            own: parameters[PLACE..last].to_vec(),
+            own: parameters[POSE..last].to_vec(),
             offset: parameters[last],
             ..*self
         }
@@ -85,7 +86,7 @@ impl Trial {
 
     #[inline(always)]
     fn sums<S: Simd>(&self, simd: S, grid: &Grid) -> Sums {
-        let (profile, count) = (self.profile(), PLACE + self.own.len() + 1);
+        let (profile, count) = (self.profile(), POSE + self.own.len() + 1);
         let mut products = [[f64x8::splat(simd, 0.0); ROWS]; ROWS];
         let mut block = [[0.0; BLOCK]; ROWS];
         for (row, values) in (0..).zip(grid.values.rows()) {
@@ -135,7 +136,7 @@ impl Trial {
             put(0, -by_along * sin - by_across * cos);
             put(1, by_across * sin - by_along * cos);
             put(2, by_along * across - by_across * along);
-            (0..MOST_PARAMETERS).for_each(|own| put(PLACE + own, by_parameter[own]));
+            (0..MOST_PARAMETERS).for_each(|own| put(POSE + own, by_parameter[own]));
             put(ROWS - 2, 1.0);
             put(ROWS - 1, density + self.offset - values[index]);
         }

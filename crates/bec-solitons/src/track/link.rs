@@ -7,10 +7,10 @@ use std::f64::consts::TAU;
 
 use nalgebra::{Matrix2, Vector2};
 
-use crate::numeric::quantile;
+use crate::numeric::median;
 
 /// In radii of the cloud and usual steps of time: the σ of the change of velocity in one step, and
-/// of a place from one repeat to the next.
+/// of a position from one repeat to the next.
 const ACCELERATIONS: [f64; 6] = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3];
 const SCATTERS: [f64; 3] = [0.005, 0.02, 0.06];
 
@@ -53,16 +53,16 @@ impl Filter {
         self.missed += 1;
     }
 
-    /// Twice the negative log-likelihood of a place with this variance, if it is within the gate.
-    fn cost(&self, place: f64, variance: f64) -> Option<f64> {
+    /// Twice the negative log-likelihood of a position with this variance, if it is in the gate.
+    fn cost(&self, position: f64, variance: f64) -> Option<f64> {
         let variance = variance + self.covariance.m11;
-        let square = (place - self.state.x).powi(2) / variance;
+        let square = (position - self.state.x).powi(2) / variance;
         (square <= GATE * GATE).then(|| square + (TAU * variance).ln())
     }
 
-    fn update(&mut self, place: f64, variance: f64) {
+    fn update(&mut self, position: f64, variance: f64) {
         let gain = self.covariance.column(0) / (variance + self.covariance.m11);
-        self.state += gain * (place - self.state.x);
+        self.state += gain * (position - self.state.x);
         self.covariance -= gain * self.covariance.row(0);
         (self.missed, self.unseen) = (0, 0.0);
     }
@@ -107,14 +107,14 @@ impl Linker {
     fn add_shot(&mut self, sightings: &[Sighting]) {
         let (takers, known) = (self.assign(sightings), self.open.len());
         for (seen, taker) in sightings.iter().zip(&takers) {
-            let (place, width) = (seen.position / self.radius, seen.width / self.radius);
+            let (position, width) = (seen.position / self.radius, seen.width / self.radius);
             let mut variance = self.variance(seen);
             let Some(taker) = *taker else {
                 // A swing over half of the cloud has this speed for its acceleration.
                 let covariance = Matrix2::new(variance, 0.0, 0.0, 0.5 * self.acceleration);
                 self.open.push(Filter {
                     chain: vec![*seen],
-                    state: Vector2::new(place, 0.0),
+                    state: Vector2::new(position, 0.0),
                     covariance,
                     missed: 0,
                     unseen: 0.0,
@@ -122,18 +122,18 @@ impl Linker {
                 self.cost += BIRTH;
                 continue;
             };
-            // Two solitons that cross are one dip, which misses neither and places neither well.
+            // Two solitons that cross are one dip, which misses neither and locates neither well.
             for (track, filter) in self.open[..known].iter_mut().enumerate() {
                 let is_moving = filter.chain.len() > 2 && filter.covariance.m11 < width * width;
                 if is_moving
                     && !takers.contains(&Some(track))
-                    && (filter.state.x - place).abs() < width
+                    && (filter.state.x - position).abs() < width
                 {
                     (filter.missed, filter.unseen) = (0, 0.0);
                     variance += width * width;
                 }
             }
-            self.open[taker].update(place, variance);
+            self.open[taker].update(position, variance);
             self.open[taker].chain.push(*seen);
         }
     }
@@ -147,8 +147,7 @@ pub(super) fn chains(
 ) -> Vec<Vec<Sighting>> {
     shots.sort_by(|a, b| a.0.total_cmp(&b.0));
     let steps = shots.windows(2).map(|pair| pair[1].0 - pair[0].0);
-    let usual_step =
-        quantile(&mut Vec::from_iter(steps.filter(|&step| step > 0.0)), 0.5).unwrap_or(1.0);
+    let usual_step = median(steps.filter(|&step| step > 0.0)).unwrap_or(1.0);
     let link = |(acceleration, scatter)| {
         let mut linker = Linker {
             radius,

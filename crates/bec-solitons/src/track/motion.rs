@@ -6,8 +6,8 @@ use nalgebra::{DVector, Matrix3, Vector3};
 
 use crate::fit::least_squares::{Sums, minimise};
 
-/// A sine needs two more places than it has parameters, and this many periods.
-const LEAST_PLACES: usize = 6;
+/// A sine needs two more positions than it has parameters, and this many periods.
+const LEAST_TIMES: usize = 6;
 const LEAST_PERIODS: f64 = 0.5;
 
 /// It must lower the line's sum of squares by this many times its own variance.
@@ -19,7 +19,7 @@ const STEP: f64 = 0.2;
 #[derive(Clone, Copy)]
 pub(super) struct Line {
     pub(super) slope: f64,
-    /// `None` with only two places.
+    /// `None` with only two positions.
     pub(super) error: Option<f64>,
     squares: f64,
 }
@@ -54,12 +54,12 @@ pub(super) fn line(times: &[f64], positions: &[f64]) -> Option<Line> {
 /// The sine that fits clearly better than their `line`.
 pub(super) fn oscillation(times: &[f64], positions: &[f64], line: Line) -> Option<Oscillation> {
     let distinct = times.chunk_by(|a, b| a == b).count();
-    if distinct < LEAST_PLACES {
+    if distinct < LEAST_TIMES {
         return None;
     }
     // In units of the track's duration and from its middle, the parameters are nearly independent.
     let (middle, duration) = (mean(times), times[times.len() - 1] - times[0]);
-    let places =
+    let samples =
         Vec::from_iter(times.iter().zip(positions).map(|(t, &x)| ((t - middle) / duration, x)));
 
     // A sine crosses its mean twice a period, and the shots cannot show one that is much faster.
@@ -68,13 +68,13 @@ pub(super) fn oscillation(times: &[f64], positions: &[f64], line: Line) -> Optio
         positions.windows(2).filter(|pair| (pair[0] < level) != (pair[1] < level)).count();
     let most = (crossings as f64 + 1.0).min(0.5 * (distinct - 1) as f64);
     let tried =
-        (1..=(most / STEP) as u32).filter_map(|step| at_periods(&places, STEP * f64::from(step)));
+        (1..=(most / STEP) as u32).filter_map(|step| at_periods(&samples, STEP * f64::from(step)));
     let start = tried.min_by(|a, b| a.1.total_cmp(&b.1))?.0;
-    let (best, squares) = minimise(&start, &|parameters| sums(&places, parameters))?;
+    let (best, squares) = minimise(&start, &|parameters| sums(&samples, parameters))?;
     let &[centre, cos, sin, periods] = &best[..] else { return None };
 
-    let variance = squares / (places.len() - 4) as f64;
-    let covariance = sums(&places, &best).curvature.try_inverse()? * variance;
+    let variance = squares / (samples.len() - 4) as f64;
+    let covariance = sums(&samples, &best).curvature.try_inverse()? * variance;
     let amplitude = cos.hypot(sin);
     let direction = DVector::from_row_slice(&[0.0, cos, sin, 0.0]) / amplitude;
     let frequency = periods / duration;
@@ -92,9 +92,9 @@ pub(super) fn oscillation(times: &[f64], positions: &[f64], line: Line) -> Optio
 }
 
 /// The best parameters with this number of periods, and their sum of squares.
-fn at_periods(places: &[(f64, f64)], periods: f64) -> Option<([f64; 4], f64)> {
+fn at_periods(samples: &[(f64, f64)], periods: f64) -> Option<([f64; 4], f64)> {
     let (mut normal, mut right, mut squares) = (Matrix3::zeros(), Vector3::zeros(), 0.0);
-    for &(time, position) in places {
+    for &(time, position) in samples {
         let (sin, cos) = (TAU * periods * time).sin_cos();
         let terms = Vector3::new(1.0, cos, sin);
         normal += terms * terms.transpose();
@@ -106,8 +106,8 @@ fn at_periods(places: &[(f64, f64)], periods: f64) -> Option<([f64; 4], f64)> {
 }
 
 /// The parameters are the centre, the weights of the cosine and the sine, and the periods.
-fn sums(places: &[(f64, f64)], p: &[f64]) -> Sums {
-    Sums::of(places.iter().map(|&(time, position)| {
+fn sums(samples: &[(f64, f64)], p: &[f64]) -> Sums {
+    Sums::of(samples.iter().map(|&(time, position)| {
         let (sin, cos) = (TAU * p[3] * time).sin_cos();
         let by_periods = TAU * time * (p[2] * cos - p[1] * sin);
         ([1.0, cos, sin, by_periods], p[0] + p[1] * cos + p[2] * sin - position)

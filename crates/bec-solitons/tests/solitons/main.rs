@@ -38,7 +38,6 @@ fn turn_between(a: f64, b: f64) -> f64 {
     ((a - b + 90.0).rem_euclid(180.0) - 90.0).abs()
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+fn median(values: Vec<f64>) -> f64 {
+    tda_core::numeric::median(values).unwrap()
 }

@@ -65,7 +65,7 @@ fn cells_in_um(lengths: Option<Micrometres>) -> Vec<Cell> {
     lengths.iter().flat_map(|um| [um.row_um, um.col_um, um.width_um]).map(Cell::from).collect()
 }
 
-/// Places in one cell, as `row col;row col`.
+/// Positions in one cell, as `row col;row col`.
 pub(super) fn places_cell(places: impl Iterator<Item = (f64, f64)>) -> Cell {
     Vec::from_iter(places.map(|(row, col)| format!("{row:.2} {col:.2}"))).join(";").into()
 }

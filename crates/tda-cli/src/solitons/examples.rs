@@ -93,8 +93,8 @@ impl ExampleArgs {
                 Err(error) => Err(error.into()),
             }
         })?;
-        let places = measured.iter().map(|(input, _)| (input.path.as_path(), input.index));
-        let given = table.of_each(places).with_context(|| name_of(&path))?;
+        let images = measured.iter().map(|(input, _)| (input.path.as_path(), input.index));
+        let given = table.of_each(images).with_context(|| name_of(&path))?;
 
         let (mut inputs, mut labels) = (Vec::new(), Vec::new());
         let (mut features, mut left_out) = (vec![Vec::new(); sets.len()], LeftOut::default());
@@ -136,7 +136,7 @@ impl ExampleArgs {
     }
 }
 
-/// A number for an image that does not depend on which others there are: its place in its stack,
+/// A number for an image that does not depend on which others there are: its index in its stack,
 /// or a hash of its file's name.
 fn number_of(input: &Input) -> usize {
     match input.path.file_name().filter(|_| input.total == 1) {

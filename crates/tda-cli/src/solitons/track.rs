@@ -57,8 +57,8 @@ struct TimeArgs {
 impl TimeArgs {
     fn of_each(&self, inputs: &[&Input]) -> Result<Vec<f64>> {
         if let Some(path) = &self.times {
-            let places = inputs.iter().map(|input| (input.path.as_path(), input.index));
-            let times = tda_io::Times::read(path, None).and_then(|table| table.of_each(places));
+            let shots = inputs.iter().map(|input| (input.path.as_path(), input.index));
+            let times = tda_io::Times::read(path, None).and_then(|table| table.of_each(shots));
             let times = times.map_err(explain).with_context(|| name_of(path))?;
             let known = |(time, input): (Option<f64>, _)| {
                 time.with_context(|| format!("{} has no time for {input}", name_of(path)))
@@ -143,12 +143,12 @@ pub(super) fn run(args: &TrackArgs, common: &Common) -> Result<ExitCode> {
     })?;
     let times = args.times.of_each(&Vec::from_iter(results.iter().map(|(input, _)| input)))?;
 
-    let (mut shots, mut places, mut empty) = (Vec::new(), Vec::new(), Vec::new());
-    for (place, ((input, found), time)) in results.into_iter().zip(times).enumerate() {
+    let (mut shots, mut indices, mut empty) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, ((input, found), time)) in results.into_iter().zip(times).enumerate() {
         match found {
             Ok(found) => {
                 shots.push((time, found));
-                places.push(place);
+                indices.push(index);
             }
             Err(error) => empty.push(format!("{input}: {error}")),
         }
@@ -163,7 +163,7 @@ pub(super) fn run(args: &TrackArgs, common: &Common) -> Result<ExitCode> {
     let pixel_size = args.detector.scale.pixel_size;
     let mut tracks = tracker.given(pixel_size, Tracker::pixel_size).track(&shots)?;
     // Shots are numbered among all the inputs, with the empty ones.
-    tracks.iter_mut().flat_map(|track| &mut track.shots).for_each(|shot| *shot = places[*shot]);
+    tracks.iter_mut().flat_map(|track| &mut track.shots).for_each(|shot| *shot = indices[*shot]);
     note(&format!("{} track(s) in {} shot(s)", tracks.len(), shots.len()));
     args.plot.draw_named("tracks", |path| Ok(figures::tracks(&shots, &tracks).save(path)?));
     let columns = [COLUMNS, if pixel_size.is_some() { IN_UM } else { &[] }].concat();

@@ -284,7 +284,7 @@ proptest! {
 
 /// Kuhn's algorithm on the square problem, in which each side is padded with the diagonal.
 fn has_matching_below(limit: f64, a: &[Interval], b: &[Interval]) -> bool {
-    fn place(
+    fn augment(
         i: usize,
         edges: &[Vec<usize>],
         seen: &mut [bool],
@@ -292,7 +292,7 @@ fn has_matching_below(limit: f64, a: &[Interval], b: &[Interval]) -> bool {
     ) -> bool {
         edges[i].iter().any(|&j| {
             let is_placed = !std::mem::replace(&mut seen[j], true)
-                && owners[j].is_none_or(|owner| place(owner, edges, seen, owners));
+                && owners[j].is_none_or(|owner| augment(owner, edges, seen, owners));
             if is_placed {
                 owners[j] = Some(i);
             }
@@ -303,5 +303,5 @@ fn has_matching_below(limit: f64, a: &[Interval], b: &[Interval]) -> bool {
     let neighbours = |i| (0..size).filter(|&j| cost(a.get(i), b.get(j)) < limit).collect();
     let edges: Vec<Vec<usize>> = (0..size).map(neighbours).collect();
     let mut owners = vec![None; size];
-    (0..size).all(|i| place(i, &edges, &mut vec![false; size], &mut owners))
+    (0..size).all(|i| augment(i, &edges, &mut vec![false; size], &mut owners))
 }

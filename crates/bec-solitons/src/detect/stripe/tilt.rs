@@ -41,7 +41,7 @@ pub(super) fn darkest_line(section: &Section, dip: &Dip) -> (f64, f64) {
     (best_at(step).0, slope(step))
 }
 
-/// The place and the height of the top of `f`, from its values at the integers in ±`steps`.
+/// The position and the height of the top of `f`, from its values at the integers in ±`steps`.
 fn maximise(steps: i32, f: impl Fn(f64) -> f64) -> (f64, f64) {
     let values = Vec::from_iter((-steps..=steps).map(|step| f(step.into())));
     let higher = |best: usize, next: usize| if values[next] > values[best] { next } else { best };
