@@ -3,7 +3,12 @@
 //! Prices only rise. Each node keeps a floor under the prices of its points, which therefore stays
 //! valid when a price changes, and each search raises the floors of the nodes that it visits. An
 //! infinite price takes a point out of the tree.
+//!
+//! Where bars must move far, prices fall along the way as fast as distances rise, and a floor under
+//! the prices alone rules out nothing. The L∞ distance is the largest of four linear functions, so for
+//! a linear cost a node can also keep a floor under the price plus each of those.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use tda_core::Interval;
@@ -54,6 +59,21 @@ impl Rectangle {
     }
 
     #[inline]
+    fn at(point: &Point) -> Self {
+        Self { low: [point.birth, point.death], high: [point.birth, point.death] }
+    }
+
+    /// How far `inner` lies inside each of the four sides.
+    #[inline]
+    fn depths(&self, inner: &Self) -> [f64; 4] {
+        let (low, high) = (
+            |axis: usize| inner.low[axis] - self.low[axis],
+            |axis: usize| self.high[axis] - inner.high[axis],
+        );
+        [low(0), low(1), high(0), high(1)]
+    }
+
+    #[inline]
     fn distance(&self, point: &Point) -> f64 {
         let outside = |axis: usize, at: f64| larger(self.low[axis] - at, at - self.high[axis]);
         larger(larger(outside(0, point.birth), outside(1, point.death)), 0.0)
@@ -73,6 +93,16 @@ pub(super) struct Prices {
     /// These may be raised, but never lowered.
     pub(super) of_point: Vec<f64>,
     floors: Vec<f64>,
+    /// For each side of a node's rectangle, a floor under the price plus the cost of the depth from
+    /// that side. Empty unless the cost is linear.
+    side_floors: Vec<[f64; 4]>,
+}
+
+impl Prices {
+    /// For searches whose cost is proportional to the distance, for negative ones too.
+    pub(super) fn for_linear_cost(self) -> Self {
+        Self { side_floors: self.floors.iter().map(|&floor| [floor; 4]).collect(), ..self }
+    }
 }
 
 impl Tree {
@@ -85,7 +115,7 @@ impl Tree {
 
     pub(super) fn prices(&self, of_point: Vec<f64>) -> Prices {
         let floor = of_point.iter().copied().fold(f64::INFINITY, smaller);
-        Prices { of_point, floors: vec![floor; self.rectangles.len()] }
+        Prices { of_point, floors: vec![floor; self.rectangles.len()], side_floors: Vec::new() }
     }
 
     /// Calls `visit(index, total)` for each point whose total, `cost(distance) + price`, is below
@@ -101,7 +131,10 @@ impl Tree {
         visit: impl FnMut(usize, f64) -> f64,
     ) -> f64 {
         let mut search = Search { tree: self, prices, from: *from, cost, bound, visit };
-        search.descend(1, 0..self.points.len());
+        match search.prices.side_floors.is_empty() {
+            true => search.descend::<false>(1, 0..self.points.len()),
+            false => search.descend::<true>(1, 0..self.points.len()),
+        }
         search.bound
     }
 
@@ -166,40 +199,66 @@ struct Search<'a, C, V> {
 }
 
 impl<C: Fn(f64) -> f64, V: FnMut(usize, f64) -> f64> Search<'_, C, V> {
-    fn descend(&mut self, node: usize, indices: Range<usize>) {
+    fn descend<const IS_LINEAR: bool>(&mut self, node: usize, indices: Range<usize>) {
         if indices.len() <= LEAF_SIZE {
-            return self.scan(node, indices);
+            return self.scan::<IS_LINEAR>(node, indices);
         }
         let middle = indices.start + indices.len() / 2;
-        let child = |node: usize, indices| {
-            let nearest = self.tree.rectangles[node].distance(&self.from);
-            ((self.cost)(nearest) + self.prices.floors[node], node, indices)
-        };
+        let child = |node: usize, indices| (self.least_total::<IS_LINEAR>(node), node, indices);
         let first = child(2 * node, indices.start..middle);
         let second = child(2 * node + 1, middle..indices.end);
         let (near, far) = if second.0 < first.0 { (second, first) } else { (first, second) };
         if near.0 < self.bound {
-            self.descend(near.1, near.2);
+            self.descend::<IS_LINEAR>(near.1, near.2);
             if far.0 < self.bound {
-                self.descend(far.1, far.2);
+                self.descend::<IS_LINEAR>(far.1, far.2);
             }
         }
         let floors = &mut self.prices.floors;
         floors[node] = smaller(floors[2 * node], floors[2 * node + 1]);
+        if IS_LINEAR {
+            let (rectangles, floors) = (&self.tree.rectangles, &mut self.prices.side_floors);
+            let [first, second] = [2 * node, 2 * node + 1].map(|child| {
+                let depths = rectangles[node].depths(&rectangles[child]);
+                from_fn::<_, 4, _>(|side| floors[child][side] + (self.cost)(depths[side]))
+            });
+            floors[node] = from_fn(|side| smaller(first[side], second[side]));
+        }
+    }
+
+    /// A floor under the totals of a node's points.
+    #[inline]
+    fn least_total<const IS_LINEAR: bool>(&self, node: usize) -> f64 {
+        let rectangle = &self.tree.rectangles[node];
+        let least = (self.cost)(rectangle.distance(&self.from)) + self.prices.floors[node];
+        if !IS_LINEAR {
+            return least;
+        }
+        let (floors, depths) =
+            (self.prices.side_floors[node], rectangle.depths(&Rectangle::at(&self.from)));
+        (0..4).fold(least, |least, side| larger(least, floors[side] - (self.cost)(depths[side])))
     }
 
     #[inline]
-    fn scan(&mut self, leaf: usize, indices: Range<usize>) {
+    fn scan<const IS_LINEAR: bool>(&mut self, leaf: usize, indices: Range<usize>) {
         let points = &self.tree.points[indices.clone()];
         let prices = &self.prices.of_point[indices.clone()];
-        let mut floor = f64::INFINITY;
+        let (mut floor, mut side_floors) = (f64::INFINITY, [f64::INFINITY; 4]);
         for ((index, point), &price) in indices.zip(points).zip(prices) {
             floor = smaller(floor, price);
+            if IS_LINEAR {
+                let depths = self.tree.rectangles[leaf].depths(&Rectangle::at(point));
+                side_floors =
+                    from_fn(|side| smaller(side_floors[side], price + (self.cost)(depths[side])));
+            }
             let total = (self.cost)(point.distance(&self.from)) + price;
             if total < self.bound {
                 self.bound = (self.visit)(index, total);
             }
         }
         self.prices.floors[leaf] = floor;
+        if IS_LINEAR {
+            self.prices.side_floors[leaf] = side_floors;
+        }
     }
 }

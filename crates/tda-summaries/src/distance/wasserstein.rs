@@ -78,9 +78,11 @@ fn solve_with(
     // At order 1 many matchings tie exactly, which slows the auction, so only memory is a limit.
     let count = points[0].len() + points[1].len();
     let listed = 16 * count + if order == 1.0 { 1 << 24 } else { 0 };
-    // A fraction of what the auction would take, which grows as the tolerance shrinks.
-    let followed = ((count + 1) as f64 / tolerance.sqrt()) as usize;
+    // About what the auction takes for a point, or a fraction of that where it may stop early.
+    let followed = (16 * count).min(1 << 16).min((20.0 / tolerance.sqrt()) as usize);
     line::solve(points, cost)
         .or_else(|| paths::solve(points, cost, Budget { listed, followed }))
-        .unwrap_or_else(|| auction::solve(points, cost, (1.0 + tolerance).powf(order)))
+        .unwrap_or_else(|| {
+            auction::solve(points, cost, order == 1.0, (1.0 + tolerance).powf(order))
+        })
 }

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 
 use tda_core::compare::{larger, smaller};
 
-use crate::distance::tree::{Point, Tree};
+use crate::distance::tree::{Point, Prices, Tree};
 use crate::distance::{Couple, bottleneck};
 
 /// The bound on the relative error of the sum.
@@ -18,12 +18,14 @@ const PRECISION: f64 = 1e-12;
 /// How much smaller ε is in each round than in the last.
 const SCALING: f64 = 4.0;
 /// The most targets that a bidder keeps in view.
-const LONGEST_SHORTLIST: usize = 16;
+const LONGEST_SHORTLIST: usize = 4;
 
 /// The indices in `points` of those that are matched, for a sum of at most `ratio` times the least.
+/// The cost `is_linear` if it is proportional to the distance.
 pub(super) fn solve(
     points: &[Vec<Point>; 2],
     cost: impl Fn(f64) -> f64 + Copy,
+    is_linear: bool,
     ratio: f64,
 ) -> Vec<Couple> {
     let points = points.each_ref().map(|points| {
@@ -36,7 +38,7 @@ pub(super) fn solve(
         return couples;
     }
     let count = (points[0].len() + points[1].len()) as f64;
-    let [mut first, mut second] = points.map(|points| Side::new(points, cost));
+    let [mut first, mut second] = points.map(|points| Side::new(points, cost, is_linear));
     let mut epsilon = scale;
     loop {
         epsilon /= SCALING;
@@ -67,6 +69,7 @@ fn lower_bound(first: &Side, second: &Side, cost: impl Fn(f64) -> f64 + Copy) ->
 
 struct Side {
     tree: Tree,
+    is_linear: bool,
     diagonal_costs: Vec<f64>,
     prices: Vec<f64>,
     partners: Vec<Option<usize>>,
@@ -76,10 +79,21 @@ struct Side {
 type Shortlist = (Vec<(f64, usize)>, f64);
 
 impl Side {
-    fn new(points: Vec<Point>, cost: impl Fn(f64) -> f64) -> Self {
+    fn new(points: Vec<Point>, cost: impl Fn(f64) -> f64, is_linear: bool) -> Self {
         let (count, tree) = (points.len(), Tree::new(points));
         let diagonal_costs = tree.points.iter().map(|point| cost(point.gap())).collect();
-        Self { tree, diagonal_costs, prices: vec![0.0; count], partners: vec![None; count] }
+        Self {
+            tree,
+            is_linear,
+            diagonal_costs,
+            prices: vec![0.0; count],
+            partners: vec![None; count],
+        }
+    }
+
+    fn priced(&self, prices: Vec<f64>) -> Prices {
+        let prices = self.tree.prices(prices);
+        if self.is_linear { prices.for_linear_cost() } else { prices }
     }
 
     fn unmatched_cost(&self) -> f64 {
@@ -98,7 +112,7 @@ impl Side {
         prices: Vec<f64>,
         cost: impl Fn(f64) -> f64 + Copy,
     ) -> Vec<f64> {
-        let mut prices = targets.tree.prices(prices);
+        let mut prices = targets.priced(prices);
         let least = |(point, &diagonal)| {
             -targets.tree.search(&mut prices, point, cost, diagonal, |_, total| total)
         };
@@ -114,7 +128,7 @@ impl Side {
         epsilon: f64,
         most: f64,
     ) {
-        let mut prices = targets.tree.prices(targets.at_least_diagonal());
+        let mut prices = targets.priced(targets.at_least_diagonal());
         let mut waiting =
             VecDeque::from_iter((0..self.partners.len()).filter(|&i| self.partners[i].is_none()));
         let mut shortlists: Vec<Shortlist> =
@@ -188,7 +202,7 @@ mod tests {
             let budget = Budget { listed: usize::MAX, followed: usize::MAX };
             let least = total(paths::solve(&points, cost, budget).unwrap());
             for ratio in [1.0, 1.0001, 1.01, 1.1, 2.0] {
-                let found = total(solve(&points, cost, ratio));
+                let found = total(solve(&points, cost, order == 1, ratio));
                 let allowed = least * (1.0 - 1e-11)..=least * (ratio + 1e-11);
                 prop_assert!(allowed.contains(&found), "{found} is not in {allowed:?}");
             }

@@ -16,8 +16,9 @@ pub(super) trait Frontier {
     /// Forgets the edges, for the next search.
     fn clear(&mut self);
 
-    /// Whether so many edges matter that this method no longer suits the diagrams.
-    fn is_overgrown(&self) -> bool {
+    /// Whether so many edges matter that this method no longer suits the diagrams, once this many
+    /// sources are settled.
+    fn is_overgrown(&self, _settled: usize) -> bool {
         false
     }
 

@@ -145,14 +145,14 @@ impl Settlement<'_> {
         let count = self.to_source.len();
         let slots = count.next_power_of_two().max(2);
         let spread = (0..slots).map(|slot| slot.reverse_bits() >> (usize::BITS - slots.ilog2()));
-        for root in spread.filter(|&root| root < count) {
+        for (settled, root) in spread.filter(|&root| root < count).enumerate() {
             let mut is_on_diagonal = false;
             while self.sources_unmatched[root] > 0 && !is_on_diagonal {
                 self.search(root, &mut frontier);
                 is_on_diagonal = matches!(self.shortest.1, End::Diagonal(last) if last == root);
                 self.augment(root);
                 self.reprice(&mut frontier);
-                if frontier.is_overgrown() {
+                if frontier.is_overgrown(settled) {
                     return None;
                 }
             }

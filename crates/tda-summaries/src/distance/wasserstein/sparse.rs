@@ -12,15 +12,15 @@ use tda_core::compare::{larger, smaller};
 use super::frontier::{Frontier, Horizon, Step, UNREACHED};
 use crate::distance::tree::{Point, Prices, Tree};
 
-/// The work, in passes over a whole cost matrix, after which an auction is likely to be quicker.
-const MOST_PASSES: usize = 32;
+/// One source in this many may use its budget ahead of its turn.
+const HEAD_START: usize = 16;
 
 /// The effort after which augmenting paths give way to an auction.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
     /// The most edges to keep in memory.
     pub(super) listed: usize,
-    /// The most edges to follow, over all the searches.
+    /// The most edges to follow for each source.
     pub(super) followed: usize,
 }
 
@@ -145,10 +145,10 @@ impl<C: Fn(f64) -> f64 + Copy> Frontier for Sparse<'_, C> {
         self.end.0 = f64::INFINITY;
     }
 
-    fn is_overgrown(&self) -> bool {
-        self.listed > self.budget.listed
-            || self.followed > self.budget.followed
-            || self.followed / MOST_PASSES > self.sources.len() * self.steps.len()
+    fn is_overgrown(&self, settled: usize) -> bool {
+        // Paths only lengthen, so a search that is over its budget early will not catch up.
+        let sources = settled + 1 + self.sources.len() / HEAD_START;
+        self.listed > self.budget.listed || self.followed / sources > self.budget.followed
     }
 
     fn into_prices(self) -> Vec<f64> {
