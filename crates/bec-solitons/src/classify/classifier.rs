@@ -137,7 +137,12 @@ impl Classifier {
         Prediction {
             class,
             meaning: self.classes.name(class).into(),
-            probabilities: logs.iter().map(|log| log.exp()).collect(),
+            probabilities: self
+                .classes
+                .all()
+                .iter()
+                .map(|class| logs[class.label()].exp())
+                .collect(),
         }
     }
 }

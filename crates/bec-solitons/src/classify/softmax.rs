@@ -18,16 +18,16 @@ pub(super) fn weight_rows(classes: usize) -> usize {
     if classes == 2 { 1 } else { classes }
 }
 
-/// The logarithm of each class's probability.
-pub(super) fn log_probabilities(weights: &[f64], input: &[f64]) -> Vec<f64> {
-    let score = |row: &[f64]| row.iter().zip(input.iter().chain([&1.0])).map(|(w, x)| w * x).sum();
-    let mut scores: Vec<f64> = weights.chunks_exact(input.len() + 1).map(score).collect();
-    if scores.len() == 1 {
-        scores.insert(0, 0.0);
+/// The logarithm of each class's probability, by its label. It is −∞ for a third that is not there.
+pub(super) fn log_probabilities(weights: &[f64], input: &[f64]) -> [f64; 3] {
+    let rows = weights.chunks_exact(input.len() + 1);
+    let mut scores = [0.0, 0.0, f64::NEG_INFINITY];
+    for (score, row) in scores[usize::from(rows.len() == 1)..].iter_mut().zip(rows) {
+        *score = row.iter().zip(input).map(|(w, x)| w * x).sum::<f64>() + row[input.len()];
     }
     let top = scores.iter().copied().fold(f64::MIN, f64::max);
     let log_total = scores.iter().map(|score| (score - top).exp()).sum::<f64>().ln();
-    scores.iter().map(|score| score - top - log_total).collect()
+    scores.map(|score| score - top - log_total)
 }
 
 /// The best weights for one or more `inputs`, whose `labels` are below `classes`.
@@ -92,7 +92,8 @@ impl Gradient for Loss<'_> {
             let logs = log_probabilities(weights, input);
             for (row, class) in gradient.chunks_exact_mut(input.len() + 1).zip(first_class..) {
                 let miss = logs[class].exp() - f64::from(class == label);
-                row.iter_mut().zip(input.iter().chain([&1.0])).for_each(|(g, x)| *g += miss * x);
+                row.iter_mut().zip(input).for_each(|(slope, x)| *slope += miss * x);
+                row[input.len()] += miss;
             }
         }
         Ok(gradient.iter().map(|slope| slope / self.inputs.len() as f64).collect())

@@ -67,8 +67,7 @@ pub(super) fn oscillation(times: &[f64], positions: &[f64], line: Line) -> Optio
     let crossings =
         positions.windows(2).filter(|pair| (pair[0] < level) != (pair[1] < level)).count();
     let most = (crossings as f64 + 1.0).min(0.5 * (distinct - 1) as f64);
-    let tried =
-        (1..=(most / STEP) as u32).filter_map(|step| at_periods(&samples, STEP * f64::from(step)));
+    let tried = periodogram(&samples, (most / STEP) as u32);
     let start = tried.min_by(|a, b| a.1.total_cmp(&b.1))?.0;
     let (best, squares) = minimise(&start, &|parameters| sums(&samples, parameters))?;
     let &[centre, cos, sin, periods] = &best[..] else { return None };
@@ -91,18 +90,26 @@ pub(super) fn oscillation(times: &[f64], positions: &[f64], line: Line) -> Optio
     })
 }
 
-/// The best parameters with this number of periods, and their sum of squares.
-fn at_periods(samples: &[(f64, f64)], periods: f64) -> Option<([f64; 4], f64)> {
-    let (mut normal, mut right, mut squares) = (Matrix3::zeros(), Vector3::zeros(), 0.0);
-    for &(time, position) in samples {
-        let (sin, cos) = (TAU * periods * time).sin_cos();
-        let terms = Vector3::new(1.0, cos, sin);
-        normal += terms * terms.transpose();
-        right += terms * position;
-        squares += position * position;
-    }
-    let best = normal.cholesky()?.solve(&right);
-    Some(([best.x, best.y, best.z, periods], squares - best.dot(&right)))
+/// At each of the first `steps` frequencies, the best parameters and their sum of squares.
+fn periodogram(samples: &[(f64, f64)], steps: u32) -> impl Iterator<Item = ([f64; 4], f64)> {
+    // Each sample's phase turns by the same angle from one frequency to the next.
+    let turns = Vec::from_iter(samples.iter().map(|(time, _)| (TAU * STEP * time).sin_cos()));
+    let mut phases = vec![(0.0, 1.0); samples.len()];
+    let count = samples.len() as f64;
+    let (sum, squares) =
+        samples.iter().fold((0.0, 0.0), |(sum, squares), (_, x)| (sum + x, squares + x * x));
+    (1..=steps).filter_map(move |step| {
+        let [mut c, mut s, mut cc, mut cs, mut xc, mut xs] = [0.0; 6];
+        for (((sin, cos), turn), (_, x)) in phases.iter_mut().zip(&turns).zip(samples) {
+            (*sin, *cos) = (*sin * turn.1 + *cos * turn.0, *cos * turn.1 - *sin * turn.0);
+            (c, s, cc, cs) = (c + *cos, s + *sin, cc + *cos * *cos, cs + *cos * *sin);
+            (xc, xs) = (xc + x * *cos, xs + x * *sin);
+        }
+        let normal = Matrix3::new(count, c, s, c, cc, cs, s, cs, count - cc);
+        let right = Vector3::new(sum, xc, xs);
+        let best = normal.cholesky()?.solve(&right);
+        Some(([best.x, best.y, best.z, STEP * f64::from(step)], squares - best.dot(&right)))
+    })
 }
 
 /// The parameters are the centre, the weights of the cosine and the sine, and the periods.

@@ -1,7 +1,7 @@
 //! Persistence images.
 
 use std::f64::consts::TAU;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use tda_core::Interval;
 use tda_core::options::check_positive;
@@ -10,6 +10,10 @@ use super::axis::Axis;
 use super::{Kind, Vectoriser, check_power, check_samples, check_shape, finite, weight};
 use crate::Batch;
 use crate::error::SummaryError;
+
+/// This many standard deviations further out, a Gaussian is below the rounding error of its largest
+/// pixel.
+const REACH: f64 = 9.0;
 
 /// A weighted sum of Gaussians, one for each bar, on the plane of birth and lifespan.
 ///
@@ -135,21 +139,35 @@ impl Kernel {
         check_power(self.power)
     }
 
-    /// A Gaussian is the product of one along each axis, so a bar costs rows + cols exponentials.
+    /// A Gaussian is the product of one along each axis, so a bar costs an exponential for each row
+    /// and each column within its [`REACH`].
     pub(super) fn fill(&self, pixels: &mut [f64], births: &[f64], bars: &[Interval]) {
         let [per_birth, per_lifespan] = self.bandwidths.map(f64::recip);
         let bell = |deviations: f64| (-0.5 * deviations.powi(2)).exp();
-        let mut across = vec![0.0; births.len()];
+        let mut across = Vec::with_capacity(births.len());
         for bar in finite(bars) {
             let lifespan = bar.lifespan();
             let peak = weight(lifespan, self.power) * per_lifespan * per_birth / TAU;
-            for (value, birth) in across.iter_mut().zip(births) {
-                *value = bell((birth - bar.birth) * per_birth);
-            }
-            for (row, centre) in pixels.chunks_exact_mut(births.len()).zip(&self.lifespans) {
-                let height = peak * bell((centre - lifespan) * per_lifespan);
+            let cols = within_reach(births, bar.birth, self.bandwidths[0]);
+            across.clear();
+            across.extend(
+                births[cols.clone()].iter().map(|birth| bell((birth - bar.birth) * per_birth)),
+            );
+            for row in within_reach(&self.lifespans, lifespan, self.bandwidths[1]) {
+                let height = peak * bell((self.lifespans[row] - lifespan) * per_lifespan);
+                let row = &mut pixels[row * births.len()..][cols.clone()];
                 row.iter_mut().zip(&across).for_each(|(pixel, value)| *pixel += height * value);
             }
         }
     }
+}
+
+/// The samples that are at most [`REACH`] bandwidths further from `centre` than the nearest one is.
+fn within_reach(samples: &[f64], centre: f64, bandwidth: f64) -> Range<usize> {
+    let next = samples.partition_point(|&sample| sample < centre);
+    let around = [next.saturating_sub(1), next.min(samples.len() - 1)];
+    let [before, after] = around.map(|index| (samples[index] - centre).abs());
+    let reach = before.min(after) + REACH * bandwidth;
+    samples.partition_point(|&sample| centre - sample > reach)
+        ..samples.partition_point(|&sample| sample - centre <= reach)
 }
