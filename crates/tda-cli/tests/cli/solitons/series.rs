@@ -86,3 +86,28 @@ fn a_series_is_tracked_with_times_from_its_order_or_from_a_table() {
         .fails_with("no time for shots/shot_3.npy");
     sandbox.tda("solitons track shots --time-attribute hold").fails_with("HDF5");
 }
+
+#[test]
+fn shuffled_labscript_shots_are_tracked_by_a_global() {
+    let (sandbox, simulator) = (Sandbox::new(), Simulator::new().solitons(1).period(12.0));
+    for run in 0..20 {
+        let step = 7 * run % 20;
+        let frames = simulator.clone().photons(2000.0).shot(step).unwrap().frames.unwrap();
+        let mut file = hdf5_pure::FileBuilder::new();
+        for (name, frame) in ["atoms", "probe", "dark"].into_iter().zip(frames) {
+            file.create_dataset(name)
+                .with_f64_data(frame.as_slice().unwrap())
+                .with_shape(&[132, 164]);
+        }
+        let mut globals = file.create_group("globals");
+        globals.set_attr("hold", hdf5_pure::AttrValue::F64(0.5 * step as f64));
+        file.add_group(globals.finish());
+        sandbox.write(format!("shots/run_{run}.h5"), file.finish().unwrap());
+    }
+    let track = "solitons track shots --frames atoms,probe,dark --format json --time-attribute";
+    let run = sandbox.tda(&format!("{track} hold")).ok();
+    let [found] = &run.json()[..] else { panic!("{run:?}") };
+    assert_eq!(numbers(&found["times"]), Vec::from_iter((0..20).map(|step| 0.5 * f64::from(step))));
+    assert!((6.0 * number(&found["frequency"]) - 1.0).abs() < 0.01, "{found}");
+    sandbox.tda(&format!("{track} wait")).fails_with("globals/hold");
+}
