@@ -3,7 +3,8 @@
 //! The fitted cloud says only where to look. At each scale, persistence proposes candidates in the
 //! smoothed [`field`]: the dips of the profile of a [`section`] in each likely [`direction`], and
 //! the [`hole`]s of the image. Each dip is measured as a [`stripe`], in units of the local
-//! [`noise`], and the [`rule`] decides from those measurements alone.
+//! [`noise`], and each hole against the [`ripple`] too. The [`rule`] decides from those measurements
+//! alone.
 
 mod background;
 mod direction;
@@ -11,12 +12,13 @@ mod field;
 mod hole;
 mod noise;
 mod results;
+mod ripple;
 mod rule;
 mod search;
 mod section;
 mod stripe;
 
-use ndarray::{Array2, ArrayRef2, AsArray, Ix2};
+use ndarray::{Array2, ArrayRef2, AsArray, Ix2, s};
 use tda_core::options::{check_finite_not_negative, check_positive, check_range};
 use tda_core::{Scalar, batch};
 
@@ -156,18 +158,25 @@ impl Detector {
         let Search { stripes, holes, .. } = Search::run(self, fitted, 1.0)?;
         let (mut pixels, origin) =
             (fitted.pixels.view().as_standard_layout().into_owned(), fitted.pixels.origin);
-        let mut mask = |is_near: &dyn Fn((f64, f64)) -> bool| {
-            for ((row, col), pixel) in pixels.indexed_iter_mut() {
-                if is_near((origin.0 + row as f64, origin.1 + col as f64)) {
-                    *pixel = f64::NAN;
-                }
-            }
+        let (rows, cols) = pixels.dim();
+        let between = |[low, high]: [f64; 2], len: usize| {
+            (low.ceil() as usize).min(len)..((high + 1.0) as usize).min(len)
         };
-        for stripe in stripes {
-            mask(&|place| stripe.line.distance(place) < REACH * stripe.line.width);
+        let mut mask = |row: usize, ends: [f64; 2]| {
+            let masked = between(ends.map(|col| col - origin.1), cols);
+            pixels.slice_mut(s![row, masked]).fill(f64::NAN);
+        };
+        for line in stripes.iter().map(|stripe| stripe.line) {
+            for row in 0..rows {
+                mask(row, line.columns_within(REACH * line.width, origin.0 + row as f64));
+            }
         }
-        for Vortex { row, col, width, .. } in holes.into_iter().map(|hole| hole.vortex) {
-            mask(&|place| (place.0 - row).powi(2) + (place.1 - col).powi(2) < width * width);
+        for Vortex { row: centre, col, width, .. } in holes.into_iter().map(|hole| hole.vortex) {
+            for row in between([-width, width].map(|down| centre + down - origin.0), rows) {
+                let half =
+                    (width * width - (origin.0 + row as f64 - centre).powi(2)).max(0.0).sqrt();
+                mask(row, [col - half, col + half]);
+            }
         }
         Ok(pixels)
     }

@@ -28,7 +28,7 @@ pub(crate) const LEAST_GAIN: f64 = 100.0;
 /// the test that noise with a long correlation length fails.
 const LEAST_COARSE_CONTRAST: f64 = 8.0;
 
-/// A fit whose dense part is empty by this share spans a ring, or several clouds and their gaps.
+/// A fit whose dense part is empty by this share spans several clouds and their gaps.
 const MOST_EMPTY: f64 = 0.15;
 
 /// The least-squares fit of a [`Cloud`] to an image, with starting values found from the image.
@@ -161,6 +161,10 @@ fn find_cloud(pixels: &Pixels, offset: Option<f64>) -> Result<Cloud, SolitonErro
     let offset = offset.map(|offset| (offset - pixels.zero) / pixels.unit);
     let coarse = Coarse::new(pixels)?;
     let start = coarse.guess().ok_or(TOO_FAINT)?;
+    // No fit to a ring can be trusted, so this is measured before there is one.
+    if coarse.is_hollow(&start) && coarse.contrast(&start) > LEAST_COARSE_CONTRAST {
+        return Err(HOLLOW);
+    }
     let start = Cloud { offset: offset.unwrap_or(start.offset), ..start };
     let (cloud, squares) = quadric::fit(pixels, &start, offset.is_some()).ok_or(NO_SHAPE)?;
 
@@ -183,7 +187,10 @@ const TOO_FAINT: SolitonError = SolitonError::NoCloud { reason: "nothing stands 
 const ALL_LIT: SolitonError =
     SolitonError::NoCloud { reason: "light fills the frame, as a probe beam does" };
 const NOT_ALONE: SolitonError = SolitonError::NoCloud {
-    reason: "no single cloud stands out; among several clouds or the arcs of a ring, choose one with a region",
+    reason: "no single cloud stands out; among several clouds, choose one with a region",
+};
+const HOLLOW: SolitonError = SolitonError::NoCloud {
+    reason: "the middle is empty; ring traps are not supported, and among several clouds a region must choose one",
 };
 pub(crate) const NO_SHAPE: SolitonError =
     SolitonError::NoCloud { reason: "no peak inside the frame fits it" };

@@ -10,7 +10,7 @@ mod trial;
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use ndarray::{Array2, ArrayRef2, AsArray, Ix2};
+use ndarray::{ArrayRef2, AsArray, Ix2};
 use tda_core::{Scalar, batch};
 
 use crate::error::check_pixel_size;
@@ -76,7 +76,8 @@ impl CloudFitter {
         Self { plain, ..self }
     }
 
-    /// Fits this shape, whichever suits the cloud.
+    /// Fits this shape, whichever suits the cloud. A bimodal fit to a cloud that has only one of the
+    /// two parts gives that part, and a condensate fraction of 1 or 0.
     pub fn shape(self, shape: Shape) -> Self {
         Self { shape: Some(shape), ..self }
     }
@@ -102,22 +103,10 @@ impl CloudFitter {
     pub fn fit<A: Scalar>(&self, image: &ArrayRef2<A>) -> Result<CloudFit, SolitonError> {
         self.check()?;
         let fitted = self.plain.solve(image)?;
-        let holds_offset = self.plain.offset.is_some();
-        let smooth = Detector::new().mask_excitations(&fitted)?;
-        let grid = Grid {
-            values: smooth.view(),
-            corner: (0.0, 0.0),
-            step: 1.0,
-            holds_offset,
-            precision: 0.05,
+        let trial = match self.shape {
+            Some(Shape::ThomasFermi) => start(&fitted, Shape::ThomasFermi),
+            _ => self.best_trial(&fitted)?,
         };
-        let refine = |trial: &Trial| match trial.shape {
-            Shape::ThomasFermi => start(&fitted, Shape::ThomasFermi),
-            _ => trial.fitted_to(&grid),
-        };
-        let (simple, richer) = self.choose(&fitted, &smooth, holds_offset);
-        let richer = richer.as_ref().map(refine).filter(|trial| is_physical(trial, &fitted));
-        let trial = richer.unwrap_or_else(|| refine(&simple));
         self.report(fitted, &trial)
     }
 
@@ -143,59 +132,62 @@ impl CloudFitter {
         Ok(LineFit { col: centre, radius, peak, offset, radius_um })
     }
 
-    /// The given shape or the better simple one, and a richer one if that fits clearly better.
-    fn choose(
-        &self,
-        fitted: &Fitted,
-        smooth: &Array2<f64>,
-        holds_offset: bool,
-    ) -> (Trial, Option<Trial>) {
-        let cloud = &fitted.cloud;
+    fn best_trial(&self, fitted: &Fitted) -> Result<Trial, SolitonError> {
+        let (cloud, holds_offset) = (&fitted.cloud, self.plain.offset.is_some());
+        let smooth = Detector::new().mask_excitations(fitted)?;
         let side = ((cloud.long_radius * cloud.short_radius).sqrt() / CELLS_PER_RADIUS)
             .min(0.3 * cloud.short_radius);
         let Cells { values: cells, corner, side } =
             Cells::around(smooth.view(), cloud, |angle| REACH * cloud.reach(angle), side, 8);
-        let grid = Grid { values: cells.view(), corner, step: side, holds_offset, precision: 1.0 };
+        let coarse =
+            Grid { values: cells.view(), corner, step: side, holds_offset, precision: 1.0 };
+        let fine = Grid {
+            values: smooth.view(),
+            corner: (0.0, 0.0),
+            step: 1.0,
+            holds_offset,
+            precision: 0.05,
+        };
+        let fit = |shape| start(fitted, shape).fitted_to(&coarse);
+        let refine = |trial: &Trial| match trial.shape {
+            Shape::ThomasFermi => start(fitted, Shape::ThomasFermi),
+            _ => trial.fitted_to(&fine),
+        };
+        if let Some(shape @ (Shape::Thermal | Shape::Flat)) = self.shape {
+            return Ok(refine(&fit(shape)));
+        }
 
-        let fit = |shape| start(fitted, shape).fitted_to(&grid);
         let (condensate, thermal) = (fit(Shape::ThomasFermi), fit(Shape::Thermal));
         let is_peaked = thermal.squares < condensate.squares;
+        let simple = if is_peaked { &thermal } else { &condensate };
         let bimodal =
-            || [&thermal, &condensate].map(|single| bimodal_start(single).fitted_to(&grid));
-        let by_squares = |a: &Trial, b: &Trial| a.squares.total_cmp(&b.squares);
-        let is_physical = |trial: &Trial| is_physical(trial, fitted);
+            [&thermal, &condensate].map(|single| bimodal_start(single).fitted_to(&coarse));
+        let flat = (self.shape.is_none() && !is_peaked).then(|| fit(Shape::Flat));
+        let count = cells.iter().filter(|cell| !cell.is_nan()).count() as f64;
+        let is_needed =
+            |rich: &Trial| simple.squares - rich.squares > LEAST_GAIN * rich.squares / count;
+        let richer = bimodal.into_iter().chain(flat);
+        let richer = richer
+            .filter(|rich| self.admits(rich, is_needed(rich), fitted))
+            .min_by(|a, b| a.squares.total_cmp(&b.squares));
+        let refined = richer.and_then(|rich| {
+            Some(refine(&rich)).filter(|refined| self.admits(refined, is_needed(&rich), fitted))
+        });
+        Ok(refined.unwrap_or_else(|| refine(simple)))
+    }
+
+    /// Whether a bimodal or flat trial can stand. Where the cloud has only one of the two parts, the
+    /// other is free to go negative, or to pass for the background.
+    fn admits(&self, trial: &Trial, is_needed: bool, fitted: &Fitted) -> bool {
         match self.shape {
-            Some(Shape::Bimodal) => {
-                let [a, b] = bimodal();
-                (
-                    std::cmp::min_by(a, b, |a, b| {
-                        is_physical(b).cmp(&is_physical(a)).then(by_squares(a, b))
-                    }),
-                    None,
-                )
-            }
-            Some(shape) => (fit(shape), None),
-            None => {
-                let richer = bimodal().into_iter().chain((!is_peaked).then(|| fit(Shape::Flat)));
-                let richer = richer.filter(is_physical).min_by(by_squares);
-                let simple = if is_peaked { thermal } else { condensate };
-                let count = cells.iter().filter(|cell| !cell.is_nan()).count() as f64;
-                let richer = richer.filter(|rich| {
-                    simple.squares - rich.squares > LEAST_GAIN * rich.squares / count
-                });
-                (simple, richer)
-            }
+            None => is_needed && is_physical(trial, fitted),
+            Some(_) => is_physical(trial, fitted) || is_needed && has_wings(trial),
         }
     }
 
     fn report(&self, fitted: Fitted, trial: &Trial) -> Result<CloudFit, SolitonError> {
-        let (pixels, density) = (&fitted.pixels, trial.density());
-        let (mut sum, mut squares) = (0.0, 0.0);
-        for ((row, col), &pixel) in pixels.view().indexed_iter() {
-            let density = density((row as f64, col as f64));
-            let miss = if pixel.is_nan() { 0.0 } else { pixel - trial.offset - density };
-            (sum, squares) = (sum + density + miss, squares + miss * miss);
-        }
+        let pixels = &fitted.pixels;
+        let (sum, squares) = trial.sum_and_squares(pixels);
         let (summed_density, residual) =
             (pixels.unit * sum, pixels.unit * (squares / pixels.count).sqrt());
 
@@ -226,7 +218,7 @@ impl CloudFitter {
         let [long_radius_um, short_radius_um] = [cloud.long_radius, cloud.short_radius]
             .map(|radius| self.pixel_size.map(|size| size * radius));
         Ok(CloudFit {
-            shape: trial.shape,
+            shape: self.shape.unwrap_or(trial.shape),
             cloud,
             condensate_fraction,
             thermal,
@@ -290,6 +282,15 @@ fn condensate_fraction(trial: &Trial) -> f64 {
         |part: Option<[f64; 3]>| part.map_or(0.0, |part| TAU * part.iter().product::<f64>());
     let condensed = atoms(condensate) / 5.0;
     condensed / (condensed + atoms(thermal))
+}
+
+/// Whether both parts have atoms, and the Gaussian is wider than the condensate.
+fn has_wings(trial: &Trial) -> bool {
+    let (Some([peak, long, short]), Some([wings, along, across])) = parts(trial) else {
+        return false;
+    };
+    let widths = SIGMA_PER_RADIUS.powi(2) * long * short..f64::INFINITY;
+    peak > 0.0 && wings > 0.0 && widths.contains(&(along * across))
 }
 
 fn is_physical(trial: &Trial, fitted: &Fitted) -> bool {

@@ -7,7 +7,7 @@ use super::noise::Noise;
 use crate::fit::{Cells, Fitted};
 use crate::{Cloud, SolitonError};
 
-/// The least smoothing, in cells. Coarser scales have larger cells.
+/// The least smoothing in all but small clouds, in cells. Coarser scales have larger cells.
 pub(super) const FINEST: f64 = 1.15;
 
 /// The frame is kept this many times the smoothing beyond the cloud, to measure its fringes.

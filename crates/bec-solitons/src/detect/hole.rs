@@ -4,6 +4,7 @@
 //! it. A cloud whose contours are convex is its own envelope, whatever the trap, so the ratio is 1
 //! on its flanks and walls. A vortex is then closed in even where it sits on a steep slope.
 
+use std::cell::LazyCell;
 use std::f64::consts::PI;
 
 use fearless_simd::dispatch;
@@ -12,6 +13,7 @@ use tda_filtrations::Cubical;
 
 use super::Vortex;
 use super::field::{Field, sample};
+use super::ripple::Ripple;
 use crate::numeric::{larger, smaller, vertex};
 use crate::{SolitonError, vector};
 
@@ -37,6 +39,8 @@ pub(super) struct Hole {
     /// What the smoothed image lacks there, over the densest point around it. A ripple in the wall
     /// of a box lacks much of the envelope, but little of that.
     pub(super) contrast: f64,
+    /// How far it lies below the median around it, over the height of the cloud's brightest ripples.
+    pub(super) over_ripple: f64,
     /// The lifespan of its bar, in σ of the noise.
     pub(super) lifespan: f64,
     /// Its least diameter over its greatest, a quarter of the way up from its floor.
@@ -54,11 +58,17 @@ impl Hole {
     }
 }
 
-/// The holes that are at least `least_significance` σ deep.
-pub(super) fn holes(field: &Field, least_significance: f64) -> Result<Vec<Hole>, SolitonError> {
+/// The holes that are at least `least_significance` σ deep, and that `is_core` takes from all their
+/// measurements but the dearest, which is against the ripple.
+pub(super) fn holes(
+    field: &Field,
+    least_significance: f64,
+    is_core: impl Fn(&Hole) -> bool,
+) -> Result<Vec<Hole>, SolitonError> {
     let ratio = over_envelope(field);
     let located = Cubical::sublevel().max_dimension(0).locate(&ratio)?;
     let deep = located.bars(0)?.filter(|bar| bar.interval.birth < 1.0 - LEAST_LACK);
+    let ripple = LazyCell::new(|| Ripple::new(field));
     let holes = deep.filter_map(|bar| {
         let (pixel @ (row, col), floor) = (bar.birth_pixel, bar.interval.birth);
         // No chord passes through a pixel of the border, so no hole lies there.
@@ -70,7 +80,7 @@ pub(super) fn holes(field: &Field, least_significance: f64) -> Result<Vec<Hole>,
         let level = (density + PEDESTAL) / floor - PEDESTAL;
         // The envelope is the highest of many noisy levels, so it is about one σ too high.
         let significance = (level - density) / field.noise.variance(place).sqrt() - 1.0;
-        (significance >= least_significance).then(|| {
+        let hole = (significance >= least_significance).then(|| {
             let [least, greatest] = diameters(&ratio, place, floor + 0.25 * (1.0 - floor));
             let reach = greatest.max(2.0 * field.sigma);
             let around = directions(DIRECTIONS).flat_map(|(sin, cos)| {
@@ -85,10 +95,12 @@ pub(super) fn holes(field: &Field, least_significance: f64) -> Result<Vec<Hole>,
                 vortex: Vortex { row, col, depth, width, significance, micrometres: None },
                 level,
                 contrast: (level - density) / densest,
+                over_ripple: 0.0,
                 lifespan: significance * (bar.interval.death.min(1.0) - floor) / (1.0 - floor),
                 roundness: least / greatest,
             }
-        })
+        });
+        hole.filter(&is_core).map(|hole| Hole { over_ripple: ripple.depth_at(place), ..hole })
     });
     Ok(holes.collect())
 }

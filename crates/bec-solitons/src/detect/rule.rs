@@ -28,6 +28,11 @@ const LEAST_BALANCE: f64 = 0.4;
 const LEAST_VORTEX_CONTRAST: f64 = 0.25;
 const LEAST_ROUNDNESS: f64 = 0.45;
 
+/// A vortex is this many times as deep as the brightest ripples are high, or the image's median core
+/// is this many. The pits of speckle have about 1.
+const LEAST_OVER_RIPPLE: f64 = 2.0;
+const LEAST_USUAL_OVER_RIPPLE: f64 = 1.5;
+
 /// A soliton stands above the ripple, and a vortex's bar above the noise, by this share of the least
 /// significance. Its neighbours add to the first and cut the second short.
 const LESSER_SHARE: f64 = 0.55;
@@ -61,12 +66,18 @@ impl Rule {
         over_both.min(lifespan / self.min_significance)
     }
 
-    /// Of a hole that has the least significance.
-    pub(super) fn is_vortex(&self, hole: &Hole) -> bool {
+    /// Whether a hole that has the least significance is as deep and as round as a vortex.
+    pub(super) fn is_core(&self, hole: &Hole) -> bool {
         hole.level >= LEAST_VORTEX_LEVEL
             && hole.lifespan >= self.lesser_significance()
             && hole.contrast * hole.roundness.sqrt() >= LEAST_VORTEX_CONTRAST
             && hole.roundness >= LEAST_ROUNDNESS
+    }
+
+    /// Of a core that lies on no soliton, where the median of all such has `usual_over_ripple`. One
+    /// core says little: the deepest of many pits can pass, and a vortex in a wall can fail.
+    pub(super) fn is_vortex(core: &Hole, usual_over_ripple: f64) -> bool {
+        core.over_ripple >= LEAST_OVER_RIPPLE || usual_over_ripple >= LEAST_USUAL_OVER_RIPPLE
     }
 
     fn lesser_significance(&self) -> f64 {

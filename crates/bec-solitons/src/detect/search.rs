@@ -2,12 +2,13 @@
 
 use super::field::{FINEST, Field};
 use super::hole::{Hole, holes};
-use super::section::{Dip, Section};
+use super::rule::Rule;
+use super::section::{Dip, Section, WINDOW};
 use super::stripe::{MOST_SLOPE, Stripe};
 use super::{Detector, Profile, direction};
 use crate::SolitonError;
 use crate::fit::Fitted;
-use crate::numeric::{SMOOTHING_PER_WIDTH, sine_between};
+use crate::numeric::{SMOOTHING_PER_WIDTH, median, sine_between};
 
 /// The smoothing is doubled up to this share of the cloud's long radius.
 const COARSEST: f64 = 1.0 / 40.0;
@@ -29,12 +30,14 @@ impl Search {
         fitted: &Fitted,
         margin: f64,
     ) -> Result<Self, SolitonError> {
-        let finest = detector.width.map_or(FINEST, |width| FINEST.max(width * SMOOTHING_PER_WIDTH));
         let (rows, cols) = fitted.pixels.shape;
         let radius = fitted.cloud.long_radius.min(rows.max(cols) as f64);
+        // Medians that reach over half of the radius cut off the top of the cloud, and its dips.
+        let least = if radius < 2.0 * WINDOW * FINEST { 0.5 * FINEST } else { FINEST };
+        let finest = detector.width.map_or(least, |width| least.max(width * SMOOTHING_PER_WIDTH));
         let coarser = |smoothing: &f64| {
             Some(2.0 * smoothing)
-                .filter(|&next| detector.width.is_none() && next <= COARSEST * radius)
+                .filter(|&next| detector.width.is_none() && next <= FINEST.max(COARSEST * radius))
         };
         let mut found =
             Self { stripes: Vec::new(), holes: Vec::new(), profile: Profile::default() };
@@ -43,14 +46,14 @@ impl Search {
         }
         let solitons = &found.stripes;
         found.holes.retain(|hole| !solitons.iter().any(|stripe| stripe.line.covers(hole.place())));
+        let usual = median(found.holes.iter().map(|hole| hole.over_ripple)).unwrap_or(0.0);
+        found.holes.retain(|hole| Rule::is_vortex(hole, usual));
         Ok(found)
     }
 
     fn add(&mut self, detector: &Detector, field: &Field, margin: f64) -> Result<(), SolitonError> {
         let (rule, sign) = (&detector.rule, if detector.antidark { -1.0 } else { 1.0 });
-        for hole in
-            holes(field, rule.min_significance)?.into_iter().filter(|hole| rule.is_vortex(hole))
-        {
+        for hole in holes(field, rule.min_significance, |hole| rule.is_core(hole))? {
             if !self.holes.iter().any(|known| known.overlaps(&hole)) {
                 self.holes.push(hole);
             }

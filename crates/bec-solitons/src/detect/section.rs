@@ -17,7 +17,7 @@ const SPACING: f64 = 2.0;
 
 /// The background's medians reach this many times the smoothing to each side, or if that is more,
 /// this share of the cloud's radius.
-const WINDOW: f64 = 10.0;
+pub(super) const WINDOW: f64 = 10.0;
 const WINDOW_PER_RADIUS: f64 = 0.2;
 
 /// The cloud ends where the profile has this share of its peak.

@@ -62,9 +62,17 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub(super) fn distance(&self, (row, col): (f64, f64)) -> f64 {
+    fn distance(&self, (row, col): (f64, f64)) -> f64 {
         let (sin, cos) = self.sin_cos;
         ((row - self.place.0) * sin + (col - self.place.1) * cos).abs()
+    }
+
+    /// The ends of the stretch of `row` that is within `reach` of the line.
+    pub(super) fn columns_within(&self, reach: f64, row: f64) -> [f64; 2] {
+        // The cosine of an `f64` is never quite 0.
+        let (sin, cos) = self.sin_cos;
+        let end = |distance: f64| self.place.1 + (distance - (row - self.place.0) * sin) / cos;
+        [-reach, reach].map(|reach| end(reach * cos.signum()))
     }
 
     pub(super) fn covers(&self, place: (f64, f64)) -> bool {

@@ -16,6 +16,9 @@ const LEVEL: f64 = 0.4;
 /// A cell with under this share of the fitted density is empty.
 const EMPTY: f64 = 0.1;
 
+/// The middle of a cloud, as a share of the diameter at which it is outlined. A vortex is narrower.
+const MIDDLE: f64 = 1.0 / 3.0;
+
 /// Cells that are this many rows and columns apart have noise of their own.
 const APART: usize = 3;
 
@@ -99,6 +102,17 @@ impl Coarse {
         f64::from(empty) / f64::from(dense.max(1))
     }
 
+    /// Whether the middle of the [`guess`](Self::guess) is all below [`LEVEL`], as that of a ring is.
+    pub(super) fn is_hollow(&self, guess: &Cloud) -> bool {
+        let (outline, edge) = (guess.outline(), 1.0 - MIDDLE * MIDDLE * contour());
+        let mut middle = self.cells.indexed_iter().filter(|&(cell, _)| {
+            let (row, col) = self.place(cell);
+            outline.inside(row - guess.row, col - guess.col) > edge
+        });
+        let is_dim = |(_, &cell): (_, &f64)| cell < guess.offset + LEVEL * guess.peak;
+        middle.next().is_some_and(is_dim) && middle.all(is_dim)
+    }
+
     fn background(&self) -> Option<f64> {
         quantile(&mut Vec::from_iter(self.sample().map(|(_, cell)| cell)), 0.2)
     }
@@ -115,8 +129,7 @@ impl Coarse {
         );
         // A filled ellipse has the variance of a quarter of its radius squared.
         let within_cell = (self.side * self.side) as f64 / 12.0;
-        let contour = 1.0 - LEVEL.powf(2.0 / 3.0);
-        let radius = |variance: f64| 2.0 * ((variance + within_cell) / contour).sqrt();
+        let radius = |variance: f64| 2.0 * ((variance + within_cell) / contour()).sqrt();
         let (long_radius, short_radius) = (radius(axes.larger), radius(axes.smaller));
         let angle = half_turn_degrees(axes.angle);
         (!places.is_empty()).then_some(Cloud {
@@ -145,4 +158,9 @@ impl Coarse {
         let middle = |cell: usize| (cell * self.side) as f64 + 0.5 * (self.side - 1) as f64;
         (middle(row), middle(col))
     }
+}
+
+/// The square of the share of its radius at which a Thomas-Fermi cloud has fallen to [`LEVEL`].
+fn contour() -> f64 {
+    1.0 - LEVEL.powf(2.0 / 3.0)
 }

@@ -35,7 +35,7 @@ pub struct CloudFit {
     /// The condensate's share of the atoms, from the integrals of the two parts. It is 1 for a flat
     /// cloud, whose thermal atoms fill the same box and cannot be told apart.
     pub condensate_fraction: f64,
-    /// The thermal part, if the shape has one.
+    /// The thermal part, if there is one.
     pub thermal: Option<Thermal>,
     /// The sum of the pixels above the offset, with masked ones taken from the fit. For an optical
     /// density, it is the number of atoms times their cross-section, over the area of a pixel.

@@ -7,7 +7,7 @@ use ndarray::ArrayView2;
 use super::Shape;
 use super::profiles::{MOST_PARAMETERS, Profile, Slopes};
 use crate::fit::least_squares::{Sums, descend};
-use crate::fit::{LANES, total};
+use crate::fit::{LANES, Pixels, total};
 use crate::vector;
 
 /// The centre's row and column and the angle come first, and the offset last.
@@ -51,13 +51,35 @@ impl Trial {
         Profile::new(self.shape, &self.own)
     }
 
-    /// The density above the offset, by position.
-    pub(super) fn density(&self) -> impl Fn((f64, f64)) -> f64 {
-        let (profile, (sin, cos)) = (self.profile(), self.angle.sin_cos());
-        move |(row, col)| {
-            let (down, right) = (row - self.centre.0, col - self.centre.1);
-            profile.at(down * sin + right * cos, down * cos - right * sin).density
+    /// The sum of the pixels above the offset, with masked ones taken from this fit, and the sum of
+    /// the squares by which it misses the others.
+    pub(super) fn sum_and_squares(&self, pixels: &Pixels) -> (f64, f64) {
+        // As in `sums`, each arm knows its shape.
+        dispatch!(vector::level(), _ => match self.profile() {
+            Profile::ThomasFermi(a) => self.compare(pixels, Profile::ThomasFermi(a)),
+            Profile::Thermal(a) => self.compare(pixels, Profile::Thermal(a)),
+            Profile::Bimodal(a, b) => self.compare(pixels, Profile::Bimodal(a, b)),
+            flat => self.compare(pixels, flat),
+        })
+    }
+
+    #[inline(always)]
+    fn compare(&self, pixels: &Pixels, profile: Profile) -> (f64, f64) {
+        let ((rows, cols), (sin, cos)) = (pixels.shape, self.angle.sin_cos());
+        let (mut sums, mut squares) = (vec![0.0; cols], vec![0.0; cols]);
+        for row in 0..rows {
+            let (down, values) = (row as f64 - self.centre.0, &pixels.row(row)[..cols]);
+            for col in 0..cols {
+                let right = f64::from(col as i32) - self.centre.1;
+                let density =
+                    profile.at(down * sin + right * cos, down * cos - right * sin).density;
+                let miss =
+                    if values[col].is_nan() { 0.0 } else { values[col] - self.offset - density };
+                sums[col] += density + miss;
+                squares[col] += miss * miss;
+            }
         }
+        (sums.iter().sum(), squares.iter().sum())
     }
 
     /// The best fit to `grid` that lies near this one.

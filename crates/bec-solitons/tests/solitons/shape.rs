@@ -116,3 +116,24 @@ fn a_given_shape_and_offset_are_held() {
         assert_eq!(fit.residual < 0.052, shape == Shape::Bimodal, "{fit:?}");
     }
 }
+
+#[test]
+fn a_bimodal_fit_to_one_part_gives_that_part() {
+    let fit = |image: Array2<f64>| CloudFitter::new().shape(Shape::Bimodal).fit(&image).unwrap();
+    for index in 0..30 {
+        let shot = Simulator::new().seed(5).solitons(index % 2).shot(index).unwrap();
+        let pure = fit(shot.image);
+        assert!(pure.shape == Shape::Bimodal && pure.condensate_fraction > 0.95, "{pure:?}");
+        assert_relative_eq!(pure.cloud.long_radius, shot.cloud.long_radius, max_relative = 0.04);
+    }
+    for seed in 0..6 {
+        let thermal = fit(gaussian(1.5, 22.0, 14.0) + noise(SHAPE, 0.05, seed));
+        assert!(thermal.condensate_fraction < 0.05, "{thermal:?}");
+    }
+    // A thermal cloud that is too narrow to be chosen, or too faint, is fitted when it is asked for.
+    for (peak, sigmas) in [(1.0, [33.0, 24.0]), (0.03, [45.0, 35.0])] {
+        let image = CLOUD.image(SHAPE) + gaussian(peak, sigmas[0], sigmas[1]);
+        let wings = fit(image + noise(SHAPE, 0.02, 1)).thermal.unwrap();
+        assert_relative_eq!(wings.peak, peak, max_relative = 0.3);
+    }
+}

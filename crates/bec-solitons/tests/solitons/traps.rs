@@ -2,6 +2,7 @@
 
 use bec_solitons::ndarray::{Array2, s};
 use bec_solitons::{Cloud, Detection, Detector, Kind, Simulator, Soliton, Stripe, Trap};
+use tda_filtrations::smoothing::{Border, gaussian};
 
 use crate::detect::striped;
 use crate::{CLOUD, SHAPE, noise};
@@ -212,11 +213,54 @@ fn small_clouds_and_slanted_stripes_are_measured() {
 }
 
 #[test]
-fn a_ring_trap_is_refused() {
-    let ring = Array2::from_shape_fn((160, 200), |(row, col)| {
-        let radius = (row as f64 - 80.0).hypot(col as f64 - 100.0);
-        (1.0 - ((radius - 50.0) / 12.0).powi(2)).max(0.0).powf(1.5)
+fn narrow_solitons_are_found_in_small_clouds() {
+    for (seed, radius) in (0..).zip([10.0, 12.0, 14.0, 18.0]) {
+        let small = Cloud { long_radius: radius, short_radius: 0.7 * radius, ..CLOUD };
+        assert_eq!(counts(&(small.image(SHAPE) + noise(SHAPE, 0.03, seed))), (0, 0));
+        for (along, width) in [(-0.3, 1.5), (0.1, 2.0), (0.35, 2.0)] {
+            let image = striped(&small, SHAPE, [along * radius, small.angle, 0.8, width]);
+            let found = detect(&(image + noise(SHAPE, 0.03, seed)));
+            let [soliton] = found.solitons[..] else { panic!("radius {radius}, at {along}") };
+            assert!((soliton.position - along * radius).abs() < 1.0, "{soliton:?}");
+        }
+    }
+}
+
+#[test]
+fn speckle_is_no_vortex_and_a_lattice_is_no_speckle() {
+    let beam = Array2::from_shape_fn(SHAPE, |(row, col)| {
+        (-0.5 * ((row as f64 - 66.0).hypot(col as f64 - 82.0) / 28.0).powi(2)).exp()
     });
-    let error = Detector::new().detect(&(ring + noise((160, 200), 0.02, 8))).unwrap_err();
-    assert!(error.to_string().contains("arcs of a ring"), "{error}");
+    let speckled = |seed| {
+        let grain = gaussian(&noise(SHAPE, 1.0, seed), [2.5; 2], Border::Wrap).unwrap();
+        &beam * (0.18 / grain.std(0.0) * grain + 1.0) + noise(SHAPE, 0.005, 99)
+    };
+    let false_ones: usize = (0..8).map(|seed| counts(&speckled(seed)).1).sum();
+    // About 60 of their pits are as deep and as round as a vortex.
+    assert!(false_ones <= 15, "{false_ones}");
+
+    let sites = (-9..=9).flat_map(|i| (-9..=9).map(move |j| (f64::from(i), f64::from(j))));
+    let sites = sites.map(|(i, j)| (11.0 * (i + 0.5 * j), 9.5 * j));
+    let radius = |(u, v): (f64, f64)| (u / CLOUD.long_radius).hypot(v / CLOUD.short_radius);
+    let add = |image, site| with_core(image, &CLOUD, site, [1.5; 2]);
+    let image = sites.clone().filter(|&site| radius(site) < 1.0).fold(CLOUD.image(SHAPE), add);
+    let found = detect(&(image + noise(SHAPE, 0.02, 0))).vortices;
+    for (along, across) in sites.filter(|&site| radius(site) < 0.7) {
+        let (row, col) = CLOUD.place(along, across);
+        assert!(found.iter().any(|vortex| (vortex.row - row).hypot(vortex.col - col) < 1.5));
+    }
+}
+
+#[test]
+fn a_ring_trap_is_refused_by_name_however_thin_or_fat() {
+    for half_width in [3.0, 6.0, 12.0, 22.0] {
+        let ring = Array2::from_shape_fn((160, 200), |(row, col)| {
+            let radius = (row as f64 - 80.0).hypot(col as f64 - 100.0);
+            (1.0 - ((radius - 45.0) / half_width).powi(2)).max(0.0).powf(1.5)
+        });
+        let error = Detector::new().detect(&(ring + noise((160, 200), 0.02, 8))).unwrap_err();
+        assert!(error.to_string().contains("ring trap"), "{half_width}: {error}");
+    }
+    let wide_core = with_core(CLOUD.image(SHAPE), &CLOUD, (0.0, 0.0), [6.0; 2]);
+    assert_eq!(counts(&(wide_core + noise(SHAPE, 0.02, 8))), (0, 1));
 }
