@@ -87,9 +87,10 @@ pub(super) struct Tree {
     rectangles: Vec<Rectangle>,
 }
 
-/// A price for each point of a tree, in the tree's order.
+/// A price for each point of a tree, in the tree's order. They are `IS_LINEAR` for searches whose cost
+/// is proportional to the distance, for negative ones too.
 #[derive(Clone)]
-pub(super) struct Prices {
+pub(super) struct Prices<const IS_LINEAR: bool = false> {
     /// These may be raised, but never lowered.
     pub(super) of_point: Vec<f64>,
     floors: Vec<f64>,
@@ -98,10 +99,12 @@ pub(super) struct Prices {
     side_floors: Vec<[f64; 4]>,
 }
 
-impl Prices {
-    /// For searches whose cost is proportional to the distance, for negative ones too.
-    pub(super) fn for_linear_cost(self) -> Self {
-        Self { side_floors: self.floors.iter().map(|&floor| [floor; 4]).collect(), ..self }
+impl<const IS_LINEAR: bool> Prices<IS_LINEAR> {
+    pub(super) fn new(tree: &Tree, of_point: Vec<f64>) -> Self {
+        let (floor, nodes) =
+            (of_point.iter().copied().fold(f64::INFINITY, smaller), tree.rectangles.len());
+        let side_floors = vec![[floor; 4]; if IS_LINEAR { nodes } else { 0 }];
+        Self { of_point, floors: vec![floor; nodes], side_floors }
     }
 }
 
@@ -114,35 +117,31 @@ impl Tree {
     }
 
     pub(super) fn prices(&self, of_point: Vec<f64>) -> Prices {
-        let floor = of_point.iter().copied().fold(f64::INFINITY, smaller);
-        Prices { of_point, floors: vec![floor; self.rectangles.len()], side_floors: Vec::new() }
+        Prices::new(self, of_point)
     }
 
     /// Calls `visit(index, total)` for each point whose total, `cost(distance) + price`, is below
     /// the bound. `visit` returns the new bound, and the last one is the result. `cost` must not
     /// fall with distance.
     #[inline]
-    pub(super) fn search(
+    pub(super) fn search<const IS_LINEAR: bool>(
         &self,
-        prices: &mut Prices,
+        prices: &mut Prices<IS_LINEAR>,
         from: &Point,
         cost: impl Fn(f64) -> f64,
         bound: f64,
         visit: impl FnMut(usize, f64) -> f64,
     ) -> f64 {
         let mut search = Search { tree: self, prices, from: *from, cost, bound, visit };
-        match search.prices.side_floors.is_empty() {
-            true => search.descend::<false>(1, 0..self.points.len()),
-            false => search.descend::<true>(1, 0..self.points.len()),
-        }
+        search.descend(1, 0..self.points.len());
         search.bound
     }
 
     /// Fills `list` with the cost and index of up to `size` points whose totals are least and below
     /// `bound`. Gives a floor under the other totals, which is ∞ if none is below the bound.
-    pub(super) fn cheapest(
+    pub(super) fn cheapest<const IS_LINEAR: bool>(
         &self,
-        prices: &mut Prices,
+        prices: &mut Prices<IS_LINEAR>,
         from: &Point,
         cost: impl Fn(f64) -> f64 + Copy,
         bound: f64,
@@ -189,29 +188,39 @@ fn arrange(points: &mut [Point], node: usize, rectangles: &mut [Rectangle]) {
     arrange(second, 2 * node + 1, rectangles);
 }
 
-struct Search<'a, C, V> {
+struct Search<'a, C, V, const IS_LINEAR: bool> {
     tree: &'a Tree,
-    prices: &'a mut Prices,
+    prices: &'a mut Prices<IS_LINEAR>,
     from: Point,
     cost: C,
     bound: f64,
     visit: V,
 }
 
-impl<C: Fn(f64) -> f64, V: FnMut(usize, f64) -> f64> Search<'_, C, V> {
-    fn descend<const IS_LINEAR: bool>(&mut self, node: usize, indices: Range<usize>) {
+impl<C: Fn(f64) -> f64, V: FnMut(usize, f64) -> f64, const IS_LINEAR: bool>
+    Search<'_, C, V, IS_LINEAR>
+{
+    fn descend(&mut self, node: usize, indices: Range<usize>) {
         if indices.len() <= LEAF_SIZE {
-            return self.scan::<IS_LINEAR>(node, indices);
+            return self.scan(node, indices);
         }
         let middle = indices.start + indices.len() / 2;
-        let child = |node: usize, indices| (self.least_total::<IS_LINEAR>(node), node, indices);
+        let child = |node: usize, indices| {
+            let nearest = self.tree.rectangles[node].distance(&self.from);
+            let least = (self.cost)(nearest) + self.prices.floors[node];
+            (
+                if IS_LINEAR { larger(least, self.least_by_sides(node)) } else { least },
+                node,
+                indices,
+            )
+        };
         let first = child(2 * node, indices.start..middle);
         let second = child(2 * node + 1, middle..indices.end);
         let (near, far) = if second.0 < first.0 { (second, first) } else { (first, second) };
         if near.0 < self.bound {
-            self.descend::<IS_LINEAR>(near.1, near.2);
+            self.descend(near.1, near.2);
             if far.0 < self.bound {
-                self.descend::<IS_LINEAR>(far.1, far.2);
+                self.descend(far.1, far.2);
             }
         }
         let floors = &mut self.prices.floors;
@@ -228,19 +237,14 @@ impl<C: Fn(f64) -> f64, V: FnMut(usize, f64) -> f64> Search<'_, C, V> {
 
     /// A floor under the totals of a node's points.
     #[inline]
-    fn least_total<const IS_LINEAR: bool>(&self, node: usize) -> f64 {
-        let rectangle = &self.tree.rectangles[node];
-        let least = (self.cost)(rectangle.distance(&self.from)) + self.prices.floors[node];
-        if !IS_LINEAR {
-            return least;
-        }
-        let (floors, depths) =
-            (self.prices.side_floors[node], rectangle.depths(&Rectangle::at(&self.from)));
-        (0..4).fold(least, |least, side| larger(least, floors[side] - (self.cost)(depths[side])))
+    fn least_by_sides(&self, node: usize) -> f64 {
+        let depths = self.tree.rectangles[node].depths(&Rectangle::at(&self.from));
+        let least = |side: usize| self.prices.side_floors[node][side] - (self.cost)(depths[side]);
+        larger(larger(least(0), least(1)), larger(least(2), least(3)))
     }
 
     #[inline]
-    fn scan<const IS_LINEAR: bool>(&mut self, leaf: usize, indices: Range<usize>) {
+    fn scan(&mut self, leaf: usize, indices: Range<usize>) {
         let points = &self.tree.points[indices.clone()];
         let prices = &self.prices.of_point[indices.clone()];
         let (mut floor, mut side_floors) = (f64::INFINITY, [f64::INFINITY; 4]);

@@ -79,10 +79,11 @@ fn solve_with(
     let count = points[0].len() + points[1].len();
     let listed = 16 * count + if order == 1.0 { 1 << 24 } else { 0 };
     // About what the auction takes for a point, or a fraction of that where it may stop early.
-    let followed = (16 * count).min(1 << 16).min((20.0 / tolerance.sqrt()) as usize);
+    let followed = (16 * count).min(1 << 16).min((10.0 / tolerance.sqrt()) as usize);
     line::solve(points, cost)
         .or_else(|| paths::solve(points, cost, Budget { listed, followed }))
-        .unwrap_or_else(|| {
-            auction::solve(points, cost, order == 1.0, (1.0 + tolerance).powf(order))
+        .unwrap_or_else(|| match order {
+            1.0 => auction::solve::<true>(points, cost, 1.0 + tolerance),
+            _ => auction::solve::<false>(points, cost, (1.0 + tolerance).powf(order)),
         })
 }

@@ -21,11 +21,10 @@ const SCALING: f64 = 4.0;
 const LONGEST_SHORTLIST: usize = 4;
 
 /// The indices in `points` of those that are matched, for a sum of at most `ratio` times the least.
-/// The cost `is_linear` if it is proportional to the distance.
-pub(super) fn solve(
+/// The cost `IS_LINEAR` if it is proportional to the distance.
+pub(super) fn solve<const IS_LINEAR: bool>(
     points: &[Vec<Point>; 2],
     cost: impl Fn(f64) -> f64 + Copy,
-    is_linear: bool,
     ratio: f64,
 ) -> Vec<Couple> {
     let points = points.each_ref().map(|points| {
@@ -38,7 +37,7 @@ pub(super) fn solve(
         return couples;
     }
     let count = (points[0].len() + points[1].len()) as f64;
-    let [mut first, mut second] = points.map(|points| Side::new(points, cost, is_linear));
+    let [mut first, mut second] = points.map(|points| Side::<IS_LINEAR>::new(points, cost));
     let mut epsilon = scale;
     loop {
         epsilon /= SCALING;
@@ -61,15 +60,18 @@ pub(super) fn solve(
 
 /// A sum that no matching is below: the dual objective, once the prices of `second` have been made
 /// into prices for both sides that break no inequality.
-fn lower_bound(first: &Side, second: &Side, cost: impl Fn(f64) -> f64 + Copy) -> f64 {
+fn lower_bound<const IS_LINEAR: bool>(
+    first: &Side<IS_LINEAR>,
+    second: &Side<IS_LINEAR>,
+    cost: impl Fn(f64) -> f64 + Copy,
+) -> f64 {
     let of_first = first.least_prices(second, second.at_least_diagonal(), cost);
     let sum = of_first.iter().sum::<f64>();
     -(sum + second.least_prices(first, of_first, cost).iter().sum::<f64>())
 }
 
-struct Side {
+struct Side<const IS_LINEAR: bool> {
     tree: Tree,
-    is_linear: bool,
     diagonal_costs: Vec<f64>,
     prices: Vec<f64>,
     partners: Vec<Option<usize>>,
@@ -78,22 +80,11 @@ struct Side {
 /// A bidder's cheapest targets, each after its cost, and a floor under the totals of the rest.
 type Shortlist = (Vec<(f64, usize)>, f64);
 
-impl Side {
-    fn new(points: Vec<Point>, cost: impl Fn(f64) -> f64, is_linear: bool) -> Self {
+impl<const IS_LINEAR: bool> Side<IS_LINEAR> {
+    fn new(points: Vec<Point>, cost: impl Fn(f64) -> f64) -> Self {
         let (count, tree) = (points.len(), Tree::new(points));
         let diagonal_costs = tree.points.iter().map(|point| cost(point.gap())).collect();
-        Self {
-            tree,
-            is_linear,
-            diagonal_costs,
-            prices: vec![0.0; count],
-            partners: vec![None; count],
-        }
-    }
-
-    fn priced(&self, prices: Vec<f64>) -> Prices {
-        let prices = self.tree.prices(prices);
-        if self.is_linear { prices.for_linear_cost() } else { prices }
+        Self { tree, diagonal_costs, prices: vec![0.0; count], partners: vec![None; count] }
     }
 
     fn unmatched_cost(&self) -> f64 {
@@ -112,7 +103,7 @@ impl Side {
         prices: Vec<f64>,
         cost: impl Fn(f64) -> f64 + Copy,
     ) -> Vec<f64> {
-        let mut prices = targets.priced(prices);
+        let mut prices = Prices::<IS_LINEAR>::new(&targets.tree, prices);
         let least = |(point, &diagonal)| {
             -targets.tree.search(&mut prices, point, cost, diagonal, |_, total| total)
         };
@@ -128,7 +119,7 @@ impl Side {
         epsilon: f64,
         most: f64,
     ) {
-        let mut prices = targets.priced(targets.at_least_diagonal());
+        let mut prices = Prices::<IS_LINEAR>::new(&targets.tree, targets.at_least_diagonal());
         let mut waiting =
             VecDeque::from_iter((0..self.partners.len()).filter(|&i| self.partners[i].is_none()));
         let mut shortlists: Vec<Shortlist> =
@@ -202,7 +193,8 @@ mod tests {
             let budget = Budget { listed: usize::MAX, followed: usize::MAX };
             let least = total(paths::solve(&points, cost, budget).unwrap());
             for ratio in [1.0, 1.0001, 1.01, 1.1, 2.0] {
-                let found = total(solve(&points, cost, order == 1, ratio));
+                let solve = if order == 1 { solve::<true> } else { solve::<false> };
+                let found = total(solve(&points, cost, ratio));
                 let allowed = least * (1.0 - 1e-11)..=least * (ratio + 1e-11);
                 prop_assert!(allowed.contains(&found), "{found} is not in {allowed:?}");
             }
