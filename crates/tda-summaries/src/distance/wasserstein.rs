@@ -79,7 +79,7 @@ fn solve_with(
     let count = points[0].len() + points[1].len();
     let listed = 16 * count + if order == 1.0 { 1 << 24 } else { 0 };
     // About what the auction takes for a point, or a fraction of that where it may stop early.
-    let followed = (16 * count).min(1 << 16).min((10.0 / tolerance.sqrt()) as usize);
+    let followed = (16 * count).min(1024 * count.isqrt()).min((10.0 / tolerance.sqrt()) as usize);
     line::solve(points, cost)
         .or_else(|| paths::solve(points, cost, Budget { listed, followed }))
         .unwrap_or_else(|| match order {

@@ -162,8 +162,12 @@ impl Kernel {
     }
 }
 
-/// The samples that are at most [`REACH`] bandwidths further from `centre` than the nearest one is.
+/// The samples that are at most [`REACH`] bandwidths further from `centre` than the nearest one is,
+/// or all of them where a search would cost more than it saves.
 fn within_reach(samples: &[f64], centre: f64, bandwidth: f64) -> Range<usize> {
+    if samples[samples.len() - 1] - samples[0] < 3.0 * REACH * bandwidth {
+        return 0..samples.len();
+    }
     let next = samples.partition_point(|&sample| sample < centre);
     let around = [next.saturating_sub(1), next.min(samples.len() - 1)];
     let [before, after] = around.map(|index| (samples[index] - centre).abs());
