@@ -171,13 +171,18 @@ proptest! {
             bars.iter().map(|bar| weight(bar) / total * tent(bar, scale)).sum()
         });
         let image = PersistenceImage::new().birth_range(-4.0..=4.0).lifespan_range(0.0..=3.0);
-        check(image.resolution(3, 7).bandwidth(0.7).weight_power(power).fit(&[], 0), &|row, birth| {
-            let density = |bar: &Interval| {
-                let offset = (bar.birth - birth).hypot(bar.lifespan() - (row as f64 + 0.5));
-                (-offset * offset / (2.0 * 0.49)).exp() / (TAU * 0.49)
-            };
-            bars.iter().map(|bar| weight(bar) * density(bar)).sum()
-        });
+        // The narrow Gaussians reach only some of the rows and columns.
+        for (rows, cols, width) in [(3, 7, 0.7), (12, 17, 0.09)] {
+            let image = image.clone().resolution(rows, cols).bandwidth(width).weight_power(power);
+            check(image.fit(&[], 0), &|row, birth| {
+                let lifespan = 3.0 * (row as f64 + 0.5) / rows as f64;
+                let density = |bar: &Interval| {
+                    let offset = (bar.birth - birth).hypot(bar.lifespan() - lifespan) / width;
+                    (-0.5 * offset * offset).exp() / (TAU * width * width)
+                };
+                bars.iter().map(|bar| weight(bar) * density(bar)).sum()
+            });
+        }
     }
 
     #[test]
