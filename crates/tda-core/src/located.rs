@@ -69,7 +69,8 @@ pub enum CycleError {
     /// A cycle of H0 was asked for.
     #[error("cycles start at H1; a bar of H0 is represented by the cell of its birth")]
     Component,
-    /// An [`ImplicitComplex`] gives no facets, or facets that disagree with its cofacets.
+    /// An [`ImplicitComplex`](crate::ImplicitComplex) gives no facets, or facets that disagree
+    /// with its cofacets.
     #[error("a cycle needs a complex that gives its facets, in agreement with its cofacets")]
     Facets,
     /// The diagram was loaded, and cycles are not saved.
