@@ -120,7 +120,9 @@ fn on_border<V: Simd>(around: [u64x8<V>; 8]) -> u64x8<V> {
 }
 
 /// Pairs come first, so that the compiler shares them between the cases.
-#[inline(always)]
+// With debug checks, thirty inlined copies take a minute to compile.
+#[cfg_attr(not(debug_assertions), inline(always))]
+#[cfg_attr(debug_assertions, inline(never))]
 fn exactly<V: Simd, const CASE: u8>(around: [u64x8<V>; 8]) -> u64x8<V> {
     let mut agrees = around;
     for (index, bits) in agrees.iter_mut().enumerate() {
