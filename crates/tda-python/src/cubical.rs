@@ -12,7 +12,10 @@ use crate::arrays::{Array, View, items, with_view};
 use crate::diagram::{Detail, PyDiagram, take_detail};
 use crate::error::{Result, ensure};
 use crate::options::{Keywords, Options, optional, setting};
-use crate::threads::{Threads, detached};
+use crate::threads::{Threads, detached, guarded};
+
+/// So few pixels take less time than handing the GIL to another thread and back.
+const MOST_WITH_GIL: usize = 500;
 
 /// The persistence diagram of a line, an image or a volume.
 ///
@@ -49,8 +52,9 @@ pub(crate) fn cubical(
     let (array, mask) = with_mask(array)?;
     let (view, mask) = (array.view(), mask.as_ref().map(Array::view));
     let compute = || job.compute(&view, mask.as_ref());
-    let annotated = match array.shape().len() {
-        3 => job.threads.run(py, |_| compute()),
+    let annotated = match array.shape() {
+        [_, _, _] => job.threads.run(py, |_| compute()),
+        shape if shape.iter().product::<usize>() <= MOST_WITH_GIL => guarded(compute),
         _ => detached(py, compute),
     };
     Ok(PyDiagram::new(py, annotated?))
