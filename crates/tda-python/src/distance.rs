@@ -9,10 +9,9 @@ use tda_core::memory;
 use tda_summaries::Distance;
 
 use crate::arrays::items;
-use crate::diagram::{PyDiagram, intervals};
 use crate::error::{Error, Result};
 use crate::options::{Keywords, Options, optional};
-use crate::summaries::Batch;
+use crate::summaries::{Batch, rows};
 use crate::threads::{Threads, detached};
 
 fn take_distance(order: Option<&Bound<'_, PyAny>>, options: &mut Options) -> Result<Distance> {
@@ -87,9 +86,8 @@ pub(crate) fn matching<'py>(
         detached(a.py(), || Ok(distance.matching(&diagrams[0], &diagrams[1], dimension)?))?;
     // A diagram drops the bars of no length, so its numbers are not the array's rows.
     let rows_of = |input: &Bound<'py, PyAny>| {
-        let is_diagram = input.is_instance_of::<PyDiagram>();
-        let bars = if is_diagram { input.get_item(dimension)? } else { input.clone() };
-        let kept = (0..).zip(intervals(&bars)?).filter(|(_, bar)| bar.birth != bar.death);
+        let kept =
+            (0..).zip(rows(input, Some(dimension))?).filter(|(_, bar)| bar.birth != bar.death);
         Ok::<Vec<i64>, Error>(kept.map(|(row, _)| row).collect())
     };
     let (in_a, in_b) = (rows_of(a)?, rows_of(b)?);

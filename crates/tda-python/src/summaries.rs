@@ -26,10 +26,19 @@ enum Input {
     Array(Vec<Interval>),
 }
 
-/// Whether it has an array for each dimension, as ripser.py's `dgms` does.
-fn is_list_of_arrays(input: &Bound<'_, PyAny>) -> bool {
+/// The rows of an array of bars. A Diagram, or a list such as ripser.py's `dgms`, has an array for
+/// each dimension.
+pub(crate) fn rows(input: &Bound<'_, PyAny>, dimension: Option<usize>) -> Result<Vec<Interval>> {
     let first = input.cast::<PyList>().ok().and_then(|list| list.get_item(0).ok());
-    first.is_some_and(|first| first.cast::<PyUntypedArray>().is_ok_and(|it| it.ndim() == 2))
+    let is_list =
+        first.is_some_and(|it| it.cast::<PyUntypedArray>().is_ok_and(|it| it.ndim() == 2));
+    if !is_list && !input.is_instance_of::<PyDiagram>() {
+        return intervals(input);
+    }
+    let unchosen = || Error::value("give dimension= to choose among the arrays of a list");
+    let (dimension, computed) = (dimension.ok_or_else(unchosen)?, input.len()?);
+    ensure!(dimension < computed, "{}", DiagramError::NotComputed { dimension, computed });
+    intervals(&input.get_item(dimension)?)
 }
 
 impl Batch {
@@ -47,20 +56,7 @@ impl Batch {
                 ensure!(dimension.is_some(), "give dimension= to choose the bars of a Diagram");
                 diagram.get().rust(input.py(), |k| k == chosen).map(Input::Diagram)
             }
-            Err(_) if is_list_of_arrays(input) => {
-                ensure!(
-                    dimension.is_some(),
-                    "give dimension= to choose among the arrays of a list"
-                );
-                let computed = input.len()?;
-                ensure!(
-                    chosen < computed,
-                    "{}",
-                    DiagramError::NotComputed { dimension: chosen, computed }
-                );
-                intervals(&input.get_item(chosen)?).map(Input::Array)
-            }
-            Err(_) => intervals(input).map(Input::Array),
+            Err(_) => rows(input, dimension).map(Input::Array),
         };
         let named =
             |index, error: Error| if inputs.len() > 1 { error.in_batch(index) } else { error };

@@ -47,6 +47,9 @@ def test_distances_equal_the_command(command):
 
 def test_a_list_has_an_array_for_each_dimension():
     assert tda.wasserstein([B, A], [A, B], dimension=1) == tda.wasserstein(A, B)
+    pairs = tda.matching(A, B)[1]
+    for a, b in [([B, A], [A, B]), (tda.Diagram([B, A]), tda.Diagram([A, B]))]:
+        np.testing.assert_array_equal(tda.matching(a, b, dimension=1)[1], pairs)
 
 
 def test_a_pipeline_can_name_its_columns():
