@@ -24,7 +24,6 @@ pub(crate) enum Held<'py> {
 }
 
 /// An input that is not an array.
-#[derive(Clone)]
 pub(crate) enum Stored {
     File(PathBuf),
     Fits(Arc<[u8]>),

@@ -156,18 +156,20 @@ pub(crate) fn motion(
         };
         let first = read().next().ok_or_else(|| Error::value("there are no images"))??;
         let sky = framing.sky(first.sky);
-        let timed = |(index, image): (usize, Result<Image<'_>>)| {
+        let time_of = |index: usize, image: &Image| {
             stop.check()?;
-            let image = image?;
             let is_alike = sky.is_like(&framing.sky(image.sky));
             ensure!(is_alike, "frame {index} has another pixel scale or direction than frame 0");
-            let time = match &times {
+            Ok(match &times {
                 Some(times) => times.get(index).copied(),
                 None => step.map(|step| step * index as f64).or(image.time),
-            };
-            Ok((time, image.values.into_owned()))
+            })
         };
-        let motion = finder.sky(sky).motion_of_stream(|| read().enumerate().map(timed))?;
+        let motion = finder.sky(sky).motion_of_stream(|| {
+            read()
+                .enumerate()
+                .map(|(index, image)| image.and_then(|it| Ok((time_of(index, &it)?, it.values))))
+        })?;
         let (frames, times) = (motion.frames, times.as_ref().map_or(motion.frames, Vec::len));
         ensure!(frames == times, "{}", bh_rings::RingError::Times { frames, times });
         report(&motion, draws.then(|| tda_plot::rings::motion(&motion)))

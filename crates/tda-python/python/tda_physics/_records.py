@@ -81,7 +81,10 @@ class Result(Record):
         return cls(json.loads(analyse(False)[0]), analyse)
 
     def figure(self) -> Figure:
-        """The figure that the command's --plot draws. It needs the input to be as it was."""
+        """The result's figure; for a fit, features or a prediction, the image alone.
+
+        It needs the input to be as it was.
+        """
         text, figure = self._redo(True)
         if figure is None or json.loads(text) != self._fields:
             raise ValueError("the input has changed since this result was found; analyse it again")
