@@ -171,8 +171,8 @@ impl Cubical {
 
     /// Says, for each axis of the array, whether its ends are joined.
     ///
-    /// A periodic image takes about ten times as long as noise of its size without that. A periodic
-    /// volume takes about as long as any other.
+    /// A periodic smooth image takes about three times as long as any other, and a periodic line ten
+    /// times. A periodic volume takes about as long as any other.
     pub fn periodic(self, axes: impl AsRef<[bool]>) -> Self {
         Self { periodic: axes.as_ref().to_vec(), ..self }
     }
