@@ -97,7 +97,7 @@ impl Sky {
 
     /// As [`with_scale`](Self::with_scale), for square pixels whose side is in radians.
     pub fn with_scale_in_radians(side: f64) -> Self {
-        let step = side.to_degrees() * microarcseconds("deg").unwrap_or_default();
+        let step = side.to_degrees() * MICROARCSECONDS_PER_DEGREE;
         Self::with_scale(step, step)
     }
 

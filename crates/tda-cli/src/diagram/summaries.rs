@@ -11,6 +11,7 @@ use tda_summaries::{
     BettiCurve, Landscape, PersistenceImage, Silhouette, Vectoriser, entropy, p_norm,
 };
 
+use crate::Given;
 use crate::output::Cell;
 
 #[derive(Args)]
@@ -84,14 +85,6 @@ pub(super) struct Summaries(Vec<Summary>);
 /// The numbers of each summary of one diagram.
 pub(super) struct Values<'a>(Vec<(&'a Summary, Vec<f64>)>);
 
-/// Sets a builder's option if the user gave it.
-fn with<B, T>(builder: B, set: impl FnOnce(B, T) -> B, given: Option<T>) -> B {
-    match given {
-        Some(value) => set(builder, value),
-        None => builder,
-    }
-}
-
 impl SummaryArgs {
     pub(super) fn needs_fitting(&self) -> bool {
         self.summary.iter().any(|kind| match kind {
@@ -133,30 +126,32 @@ impl SummaryArgs {
                 return self.orders.iter().map(norm).collect();
             }
             Kind::Betti => {
-                let curve = with(BettiCurve::new(), BettiCurve::range, range);
-                let curve = with(curve, BettiCurve::resolution, self.resolution);
+                let curve = BettiCurve::new()
+                    .given(range, BettiCurve::range)
+                    .given(self.resolution, BettiCurve::resolution);
                 ("betti", curve.fit(diagrams, dimension))
             }
             Kind::Landscape => {
-                let landscape = with(Landscape::new(), Landscape::range, range);
-                let landscape = with(landscape, Landscape::resolution, self.resolution);
-                let landscape = with(landscape, Landscape::layers, self.layers);
+                let landscape = Landscape::new()
+                    .given(range, Landscape::range)
+                    .given(self.resolution, Landscape::resolution)
+                    .given(self.layers, Landscape::layers);
                 ("landscape", landscape.fit(diagrams, dimension))
             }
             Kind::Silhouette => {
-                let curve = with(Silhouette::new(), Silhouette::range, range);
-                let curve = with(curve, Silhouette::resolution, self.resolution);
-                let curve = with(curve, Silhouette::weight_power, self.weight_power);
+                let curve = Silhouette::new()
+                    .given(range, Silhouette::range)
+                    .given(self.resolution, Silhouette::resolution)
+                    .given(self.weight_power, Silhouette::weight_power);
                 ("silhouette", curve.fit(diagrams, dimension))
             }
             Kind::Image => {
-                let image = with(PersistenceImage::new(), PersistenceImage::birth_range, range);
-                let image =
-                    with(image, PersistenceImage::lifespan_range, self.lifespan_range.clone());
-                let image =
-                    with(image, |image, side| image.resolution(side, side), self.resolution);
-                let image = with(image, PersistenceImage::bandwidth, self.bandwidth);
-                let image = with(image, PersistenceImage::weight_power, self.weight_power);
+                let image = PersistenceImage::new()
+                    .given(range, PersistenceImage::birth_range)
+                    .given(self.lifespan_range.clone(), PersistenceImage::lifespan_range)
+                    .given(self.resolution, |image, side| image.resolution(side, side))
+                    .given(self.bandwidth, PersistenceImage::bandwidth)
+                    .given(self.weight_power, PersistenceImage::weight_power);
                 ("image", image.fit(diagrams, dimension))
             }
         };
